@@ -1,0 +1,54 @@
+#include "config.h"
+
+#include "model/bitmap.h"
+
+#include "model/limits.h"
+
+void bitmap_set(hwloc_bitmap_t bits, int bit)
+{
+    if (hwloc_bitmap_set(bits, (unsigned)bit) < 0)
+        xcheck(NULL);
+}
+
+bool bitmap_has(hwloc_const_bitmap_t bits, int bit)
+{
+    return bit >= 0 && hwloc_bitmap_isset(bits, (unsigned)bit);
+}
+
+hwloc_bitmap_t bitmap_and(hwloc_const_bitmap_t a, hwloc_const_bitmap_t b)
+{
+    hwloc_bitmap_t result = xbitmap(a);
+
+    hwloc_bitmap_and(result, result, b);
+    return result;
+}
+
+hwloc_bitmap_t bitmap_without(hwloc_const_bitmap_t a, hwloc_const_bitmap_t b)
+{
+    hwloc_bitmap_t result = xbitmap(a);
+
+    hwloc_bitmap_andnot(result, result, b);
+    return result;
+}
+
+struct ranges bitmap_ranges(hwloc_const_bitmap_t bits)
+{
+    struct ranges runs = {0};
+
+    for (int first = hwloc_bitmap_first(bits), end;
+         first >= 0 && first <= MAX_CPU; first = hwloc_bitmap_next(bits, end)) {
+        end = hwloc_bitmap_next_unset(bits, first);
+        if (end < 0 || end > MAX_CPU)
+            end = MAX_CPU + 1;
+        ranges_add(&runs, first, end - 1);
+    }
+    return runs;
+}
+
+void bitmap_format(struct buf *out, hwloc_const_bitmap_t bits, int most)
+{
+    struct ranges runs = bitmap_ranges(bits);
+
+    ranges_format(out, &runs, most);
+    ranges_free(&runs);
+}

@@ -1,0 +1,24 @@
+/* What hwloc's bitmaps lack. */
+#ifndef BINDCHECK_BITMAP_H
+#define BINDCHECK_BITMAP_H
+
+#include "util/ranges.h"
+
+#include <hwloc.h>
+
+#define FOR_EACH_BIT(bit, bits)                                                \
+    for (int bit = hwloc_bitmap_first(bits); (bit) >= 0;                       \
+         (bit) = hwloc_bitmap_next((bits), (bit)))
+
+void bitmap_set(hwloc_bitmap_t bits, int bit);
+bool bitmap_has(hwloc_const_bitmap_t bits, int bit);
+
+/* The caller frees what these return. Ranges stop at MAX_CPU. */
+hwloc_bitmap_t bitmap_and(hwloc_const_bitmap_t a, hwloc_const_bitmap_t b);
+hwloc_bitmap_t bitmap_without(hwloc_const_bitmap_t a, hwloc_const_bitmap_t b);
+struct ranges bitmap_ranges(hwloc_const_bitmap_t bits);
+
+/* Add "0-3,8"; 'most' is as for ranges_format(). */
+void bitmap_format(struct buf *out, hwloc_const_bitmap_t bits, int most);
+
+#endif
