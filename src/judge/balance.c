@@ -1,0 +1,147 @@
+/* The rule on how ranks are spread over packages and NUMA domains. */
+#include "config.h"
+
+#include "judge/fix.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Sums of thirds and the like must not tip a comparison. */
+#define SLACK 1e-6
+
+/* A rank that spans several objects counts in each, by its cores there. */
+struct holding {
+    double ranks, workers;
+    double share; /* of the ranks, that the object should hold */
+    int cores;
+};
+
+static bool ranks_have_gpus(const struct node *node)
+{
+    for (int i = 0; i < node->nranks; i++) {
+        const struct mask *gpus = setup_gpus(node->ranks[i]->setup);
+
+        if (gpus && gpus->count > 0)
+            return true;
+    }
+    return false;
+}
+
+static void add_holdings(struct holding *holdings, const struct topo *topo,
+                         enum level level, const struct rank *rank)
+{
+    hwloc_bitmap_t cores = topo_touched(topo, LEVEL_CORE, rank->cpus->bits);
+    double count = hwloc_bitmap_weight(cores);
+
+    FOR_EACH_BIT (core, cores) {
+        int cpu = hwloc_bitmap_first(topo_cpus_of(topo, LEVEL_CORE, core));
+        int object = topo_object_of(topo, level, cpu);
+
+        if (object >= 0) {
+            holdings[object].ranks += 1 / count;
+            holdings[object].workers += rank->nworkers / count;
+        }
+    }
+    hwloc_bitmap_free(cores);
+}
+
+/* Objects deserve ranks by their cores, or by their GPUs if ranks have some. */
+static void set_shares(struct holding *holdings, const struct trial *trial,
+                       enum level level)
+{
+    const struct topo *topo = trial->topo;
+    hwloc_bitmap_t gpus =
+        ranks_have_gpus(trial->node) ? fix_usable_gpus(trial->node) : NULL;
+    double weight = 0, ranks = 0;
+
+    for (int i = 0; i < topo->levels[level].count; i++) {
+        hwloc_bitmap_t cpus =
+            bitmap_and(trial->usable, topo_cpus_of(topo, level, i));
+
+        holdings[i].cores = topo_count(topo, LEVEL_CORE, cpus);
+        holdings[i].share = gpus ? 0 : holdings[i].cores;
+        for (int gpu = 0; gpus && gpu < topo->ngpus; gpu++)
+            holdings[i].share +=
+                bitmap_has(gpus, gpu) &&
+                hwloc_bitmap_intersects(topo->gpus[gpu].cpus->bits, cpus);
+        weight += holdings[i].share;
+        ranks += holdings[i].share > 0 ? holdings[i].ranks : 0;
+        hwloc_bitmap_free(cpus);
+    }
+    for (int i = 0; i < topo->levels[level].count && weight > 0; i++)
+        holdings[i].share *= ranks / weight;
+    hwloc_bitmap_free(gpus);
+}
+
+static bool is_crowded(const struct holding *holding)
+{
+    return holding->share > 0 &&
+           holding->ranks > ceil(holding->share - SLACK) + SLACK;
+}
+
+/* One that a few large ranks fill could take no more. */
+static bool is_starved(const struct holding *holding)
+{
+    return holding->ranks < holding->share / 2 - SLACK &&
+           holding->workers < holding->cores - SLACK;
+}
+
+static void add_holding(struct buf *out, const struct topo *topo,
+                        enum level level, const struct holding *holdings,
+                        int object)
+{
+    buf_printf(out, "%s %d has %.4g (its share is %.4g)", level_noun(level),
+               topo_label(topo, level, object),
+               round(100 * holdings[object].ranks) / 100,
+               round(100 * holdings[object].share) / 100);
+}
+
+static void accuse_of_imbalance(struct trial *trial, enum level level,
+                                const struct holding *holdings, int crowded,
+                                int starved)
+{
+    const struct topo *topo = trial->topo;
+    struct claim claim = {.verb = "crowds|crowd"};
+
+    for (int object = 0; object < topo->levels[level].count; object++)
+        for (int i = 0;
+             is_crowded(&holdings[object]) && i < trial->node->nranks; i++)
+            if (hwloc_bitmap_intersects(trial->node->ranks[i]->cpus->bits,
+                                        topo_cpus_of(topo, level, object)))
+                bitmap_set(trial->picked, i);
+    buf_printf(&claim.text, "part of the node: of its %d ranks, ",
+               trial->node->nranks);
+    add_holding(&claim.text, topo, level, holdings, crowded);
+    buf_puts(&claim.text, " and ");
+    add_holding(&claim.text, topo, level, holdings, starved);
+    fix_relaunch(&claim.fix, trial);
+    trial_accuse(trial, &claim);
+}
+
+static bool check_level(struct trial *trial, enum level level)
+{
+    int count = trial->topo->levels[level].count, crowded = -1, starved = -1;
+
+    if (count < 2)
+        return false;
+
+    struct holding *holdings = xcalloc((size_t)count, sizeof(*holdings));
+
+    for (int i = 0; i < trial->node->nranks; i++)
+        add_holdings(holdings, trial->topo, level, trial->node->ranks[i]);
+    set_shares(holdings, trial, level);
+    for (int i = count - 1; i >= 0; i--) {
+        crowded = is_crowded(&holdings[i]) ? i : crowded;
+        starved = is_starved(&holdings[i]) ? i : starved;
+    }
+    if (crowded >= 0 && starved >= 0)
+        accuse_of_imbalance(trial, level, holdings, crowded, starved);
+    free(holdings);
+    return crowded >= 0 && starved >= 0;
+}
+
+void check_imbalance(struct trial *trial)
+{
+    if (!check_level(trial, LEVEL_PACKAGE))
+        check_level(trial, LEVEL_NUMA);
+}

@@ -1,0 +1,102 @@
+/* The rules that hold a job to its policy. */
+#include "config.h"
+
+#include "judge/trial.h"
+
+#include <string.h>
+
+enum { LONGEST_QUOTE = 72 };
+
+static void add_quoted(struct buf *out, const struct expectation *expectation)
+{
+    const char *text =
+        expectation->text + (expectation->warns ? sizeof("warn") : 0);
+
+    buf_printf(out, "%.*s%s", LONGEST_QUOTE, text,
+               strlen(text) > LONGEST_QUOTE ? "..." : "");
+}
+
+/* The inquiry's node stands for the whole group. */
+static void accuse(struct trial *trial, struct inquiry *inquiry,
+                   const struct node_group *group)
+{
+    const struct expectation *expectation = inquiry->expectation;
+    bool whole_job = expectation->key->whole_job;
+    struct claim claim = {.severity = expectation->warns ? SEVERITY_WARNING
+                                                         : SEVERITY_ERROR,
+                          .subject = whole_job ? SUBJECT_NONE : SUBJECT_RANKS,
+                          .verb = "breaks|break",
+                          .expectation = expectation};
+
+    buf_puts(&claim.text, whole_job ? "the job breaks the policy: wanted "
+                                    : "the policy: wanted ");
+    add_quoted(&claim.text, expectation);
+    buf_printf(&claim.text, ", found %s", buf_text(&inquiry->found));
+
+    struct ranges *ranks = docket_file(&trial->docket, trial->rule, &claim);
+
+    for (int i = 0; i < group->count; i++)
+        FOR_EACH_BIT (position, inquiry->failed) {
+            int id = i == 0 ? inquiry->ranks[position]->id
+                            : group->nodes[i]->ranks[position]->id;
+
+            ranges_add(ranks, id, id);
+        }
+}
+
+/* Returns whether the expectation could have failed. */
+static bool hold_group_to(struct trial *trial,
+                          const struct expectation *expectation,
+                          const struct node_group *group)
+{
+    struct inquiry inquiry =
+        inquiry_hold(expectation, trial->job, group->nodes[0]);
+    bool failed = !hwloc_bitmap_iszero(inquiry.failed);
+    bool tested = failed || inquiry.could_fail;
+
+    if (failed)
+        accuse(trial, &inquiry, group);
+    inquiry_free(&inquiry);
+    return tested;
+}
+
+static bool hold_job_to(struct trial *trial,
+                        const struct expectation *expectation)
+{
+    bool tested = false;
+
+    for (int i = 0; i < trial->layouts.count; i++) {
+        const struct node_group *group = &trial->layouts.items[i];
+
+        if (expectation->ranks.count == 0) {
+            tested |= hold_group_to(trial, expectation, group);
+            continue;
+        }
+        /* Nodes with one layout have different ranks. */
+        for (int n = 0; n < group->count; n++)
+            tested |= hold_group_to(trial, expectation,
+                                    &(struct node_group){1, &group->nodes[n]});
+    }
+    return tested;
+}
+
+void check_expectations(struct trial *trial)
+{
+    for (int i = 0; i < trial->policy->nexpectations; i++)
+        if (!hold_job_to(trial, &trial->policy->expectations[i]))
+            ranges_add(&trial->untested, i, i);
+}
+
+void check_untested(struct trial *trial)
+{
+    for (int i = 0; i < trial->policy->nexpectations; i++) {
+        struct claim claim = {.subject = SUBJECT_NONE,
+                              .expectation = &trial->policy->expectations[i]};
+
+        if (!ranges_contain(&trial->untested, i))
+            continue;
+        add_quoted(&claim.text, claim.expectation);
+        buf_puts(&claim.text, " holds, but could not have failed here");
+        docket_file(&trial->docket, trial->rule, &claim);
+    }
+}

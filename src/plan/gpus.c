@@ -1,0 +1,185 @@
+#include "config.h"
+
+#include "plan/gpus.h"
+
+#include "model/bitmap.h"
+#include "plan/divide.h"
+
+#include <stdlib.h>
+
+static bool is_usable(const struct plan_request *request, int gpu)
+{
+    return !request->usable_gpus || bitmap_has(request->usable_gpus, gpu);
+}
+
+int gpus_count_usable(const struct plan_request *request)
+{
+    int count = 0;
+
+    for (int gpu = 0; gpu < request->topo->ngpus; gpu++)
+        count += is_usable(request, gpu);
+    return count;
+}
+
+struct placed_gpu {
+    int gpu;
+    int place; /* the logical index of its first local CPU */
+};
+
+static int by_place(const void *a, const void *b)
+{
+    const struct placed_gpu *x = a, *y = b;
+
+    return x->place != y->place ? x->place - y->place : x->gpu - y->gpu;
+}
+
+/* The usable GPUs that are local to 'cpus', in the order of their cores. */
+static int list_local(const struct plan_request *request,
+                      hwloc_const_bitmap_t cpus, struct placed_gpu **list)
+{
+    const struct topo *topo = request->topo;
+    int count = 0;
+
+    *list = NULL;
+    for (int gpu = 0; gpu < topo->ngpus; gpu++) {
+        hwloc_const_bitmap_t local = topo->gpus[gpu].cpus->bits;
+        int place =
+            topo_object_of(topo, LEVEL_HWTHREAD, hwloc_bitmap_first(local));
+
+        if (is_usable(request, gpu) && hwloc_bitmap_intersects(local, cpus))
+            APPEND(*list, count, ((struct placed_gpu){gpu, place}));
+    }
+    if (count > 0)
+        qsort(*list, (size_t)count, sizeof(**list), by_place);
+    return count;
+}
+
+/* Each rank's home is what is local to the first of its GPUs. */
+static bool share_out(struct plan *plan, hwloc_const_bitmap_t cpus,
+                      const struct mask **homes)
+{
+    const struct plan_request *request = &plan->request;
+    struct placed_gpu *list;
+    int count = list_local(request, cpus, &list), each = request->gpus_per_rank;
+    int sets = count / each;
+
+    for (int rank = 0; rank < request->nranks && sets > 0; rank++) {
+        int first = (int)((int64_t)rank * sets / request->nranks) * each;
+
+        hwloc_bitmap_zero(plan->gpus[rank]);
+        for (int i = first; i < first + each; i++)
+            bitmap_set(plan->gpus[rank], list[i].gpu);
+        homes[rank] = request->topo->gpus[list[first].gpu].cpus;
+    }
+    free(list);
+    return sets > 0;
+}
+
+/* Homes can nest, so the smallest choose first. */
+static const struct mask *smallest_home(const struct mask **homes, int count)
+{
+    const struct mask *smallest = NULL;
+
+    for (int i = 0; i < count; i++)
+        if (homes[i] && (!smallest || homes[i]->count < smallest->count))
+            smallest = homes[i];
+    return smallest;
+}
+
+static bool settle(struct plan *plan, const struct mask **homes,
+                   const struct mask *home, hwloc_bitmap_t free_cpus)
+{
+    hwloc_bitmap_t room = bitmap_and(home->bits, free_cpus);
+    int *ranks = NULL, count = 0, threads = 0;
+
+    for (int rank = 0; rank < plan->request.nranks; rank++)
+        if (homes[rank] == home) {
+            APPEND(ranks, count, rank);
+            threads += plan->request.threads[rank];
+            homes[rank] = NULL;
+        }
+
+    bool fits = threads <= divide_capacity(plan, room);
+
+    if (fits)
+        divide_among(plan, room, ranks, count);
+    for (int i = 0; i < count && fits; i++) {
+        hwloc_bitmap_t used = topo_widen(
+            plan->request.topo, plan->uses_smt ? LEVEL_HWTHREAD : LEVEL_CORE,
+            plan->cpus[ranks[i]]);
+
+        hwloc_bitmap_andnot(free_cpus, free_cpus, used);
+        hwloc_bitmap_free(used);
+    }
+    hwloc_bitmap_free(room);
+    free(ranks);
+    return fits;
+}
+
+static bool leaves_a_core_idle(const struct plan *plan,
+                               hwloc_const_bitmap_t cpus,
+                               hwloc_const_bitmap_t free_cpus)
+{
+    const struct topo *topo = plan->request.topo;
+    hwloc_bitmap_t used = bitmap_without(cpus, free_cpus);
+    bool idle =
+        topo_count(topo, LEVEL_CORE, used) < topo_count(topo, LEVEL_CORE, cpus);
+
+    hwloc_bitmap_free(used);
+    return idle;
+}
+
+bool gpus_place_ranks_beside(struct plan *plan, hwloc_const_bitmap_t cpus)
+{
+    int nranks = plan->request.nranks;
+    const struct mask **homes =
+        xcalloc((size_t)nranks, sizeof(const struct mask *));
+    hwloc_bitmap_t free_cpus = xbitmap(cpus);
+    bool fits = share_out(plan, cpus, homes);
+
+    for (const struct mask *home;
+         fits && (home = smallest_home(homes, nranks));)
+        fits = settle(plan, homes, home, free_cpus);
+    fits =
+        fits && !(plan->uses_smt && leaves_a_core_idle(plan, cpus, free_cpus));
+    hwloc_bitmap_free(free_cpus);
+    free(homes);
+    return fits;
+}
+
+static int choose(const struct plan *plan, int rank, const int *users)
+{
+    const struct topo *topo = plan->request.topo;
+    int best = -1;
+    int64_t best_cost = 0;
+
+    for (int gpu = 0; gpu < topo->ngpus; gpu++) {
+        int64_t distance =
+            topo_distance(topo, plan->cpus[rank], &topo->gpus[gpu]);
+        int64_t cost = distance * (plan->request.nranks + 1) + users[gpu];
+
+        if (is_usable(&plan->request, gpu) &&
+            !bitmap_has(plan->gpus[rank], gpu) &&
+            (best < 0 || cost < best_cost)) {
+            best = gpu;
+            best_cost = cost;
+        }
+    }
+    return best;
+}
+
+void gpus_give_nearest(struct plan *plan)
+{
+    int *users = xcalloc((size_t)plan->request.topo->ngpus, sizeof(*users));
+
+    for (int rank = 0; rank < plan->request.nranks; rank++) {
+        hwloc_bitmap_zero(plan->gpus[rank]);
+        for (int i = 0; i < plan->request.gpus_per_rank; i++) {
+            int gpu = choose(plan, rank, users);
+
+            bitmap_set(plan->gpus[rank], gpu);
+            users[gpu]++;
+        }
+    }
+    free(users);
+}

@@ -1,0 +1,10 @@
+libbindcheck_a_SOURCES += \
+	src/plan/divide.c \
+	src/plan/divide.h \
+	src/plan/gpus.c \
+	src/plan/gpus.h \
+	src/plan/line.c \
+	src/plan/plan.c \
+	src/plan/plan.h \
+	src/plan/spell.c \
+	src/plan/spell.h

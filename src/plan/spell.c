@@ -1,0 +1,114 @@
+#include "config.h"
+
+#include "plan/spell.h"
+
+#include "model/bitmap.h"
+
+#include <stdlib.h>
+
+void spell_cpu_list(struct buf *out, const struct plan *plan, int rank)
+{
+    bitmap_format(out, plan->cpus[rank], 0);
+}
+
+void spell_cpu_sum(struct buf *out, const struct plan *plan, int rank)
+{
+    const char *separator = "";
+
+    FOR_EACH_BIT (cpu, plan->cpus[rank]) {
+        buf_printf(out, "%s%d", separator, cpu);
+        separator = "+";
+    }
+}
+
+void spell_cpu_hex(struct buf *out, const struct plan *plan, int rank)
+{
+    char *hex = NULL;
+
+    hwloc_bitmap_taskset_asprintf(&hex, plan->cpus[rank]);
+    buf_puts(out, xcheck(hex));
+    free(hex);
+}
+
+void spell_threads(struct buf *out, const struct plan *plan, int rank)
+{
+    buf_int(out, plan->request.threads[rank]);
+}
+
+void spell_gpus(struct buf *out, const struct plan *plan, int rank)
+{
+    const char *separator = "";
+
+    FOR_EACH_BIT (gpu, plan->gpus[rank]) {
+        buf_printf(out, "%s%d", separator, plan->request.topo->gpus[gpu].index);
+        separator = ",";
+    }
+}
+
+void spell_each(struct buf *out, const struct plan *plan, spell_fn *spell,
+                const char *separator)
+{
+    for (int rank = 0; rank < plan->request.nranks; rank++) {
+        buf_puts(out, rank ? separator : "");
+        spell(out, plan, rank);
+    }
+}
+
+int plan_common_threads(const struct plan *plan)
+{
+    const int *threads = plan->request.threads;
+
+    for (int rank = 1; rank < plan->request.nranks; rank++)
+        if (threads[rank] != threads[0])
+            return 0;
+    return threads[0];
+}
+
+/* Do 'count' ranks from 'first' take the first cores of 'cpus', in order? */
+static bool fills_in_order(const struct plan *plan, hwloc_const_bitmap_t cpus,
+                           int first, int count)
+{
+    const struct topo *topo = plan->request.topo;
+    hwloc_bitmap_t cores = topo_touched(topo, LEVEL_CORE, cpus);
+    int core = -1;
+    bool fills = true;
+
+    for (int rank = first; rank < first + count && fills; rank++)
+        for (int i = 0; i < plan->request.threads[rank] && fills; i++) {
+            core = hwloc_bitmap_next(cores, core);
+            fills = core >= 0 &&
+                    hwloc_bitmap_intersects(
+                        plan->cpus[rank], topo_cpus_of(topo, LEVEL_CORE, core));
+        }
+    hwloc_bitmap_free(cores);
+    return fills;
+}
+
+/* Launchers count NUMA nodes, which are not always our domains. */
+static bool launchers_see(const struct topo *topo, enum level level)
+{
+    return level != LEVEL_NUMA ||
+           topo->nnuma_nodes == topo->levels[LEVEL_NUMA].count;
+}
+
+bool plan_is_regular(const struct plan *plan, enum level level)
+{
+    const struct plan_request *request = &plan->request;
+    const struct topo *topo = request->topo;
+    int objects = level == LEVEL_COUNT ? 1 : topo->levels[level].count;
+
+    if (plan->uses_smt || !plan_common_threads(plan) || objects == 0 ||
+        request->nranks % objects != 0 || !launchers_see(topo, level) ||
+        !hwloc_bitmap_isincluded(topo->cpus->bits, request->allowed))
+        return false;
+
+    int each = request->nranks / objects;
+
+    for (int i = 0; i < objects; i++)
+        if (!fills_in_order(plan,
+                            level == LEVEL_COUNT ? topo->cpus->bits
+                                                 : topo_cpus_of(topo, level, i),
+                            i * each, each))
+            return false;
+    return true;
+}
