@@ -1,0 +1,135 @@
+#include "config.h"
+
+#include "render/fold.h"
+
+#include "model/bitmap.h"
+#include "render/cells.h"
+
+#include <stdlib.h>
+
+static void add_machine_key(struct buf *key, const struct node *node,
+                            const void *context)
+{
+    (void)context;
+    KEY_ADD(key, node->topo);
+    KEY_ADD(key, node->allocation);
+    KEY_ADD(key, node->isolated);
+}
+
+/* What the formats show of a rank, apart from its masks. Helpers come and go,
+ * and must not make a node look odd. */
+static void add_rank_key(struct buf *key, const struct verdict *verdict,
+                         const struct rank *rank)
+{
+    const struct setup *setup = rank->setup;
+    const uintptr_t traits[] = {
+        verdict_flags(verdict, rank), (uintptr_t)rank->nworkers,
+        setup->memory_policy,         (uintptr_t)setup->memory_nodes,
+        (uintptr_t)setup_gpus(setup), (uintptr_t)setup->nics,
+        (uintptr_t)setup->program};
+
+    buf_add(key, traits, sizeof(traits));
+}
+
+static void add_node_key(struct buf *key, const struct node *node,
+                         const void *verdict)
+{
+    add_machine_key(key, node, NULL);
+    for (int i = 0; i < node->nranks; i++) {
+        const struct rank *rank = node->ranks[i];
+
+        add_rank_key(key, verdict, rank);
+        KEY_ADD(key, rank->cpus);
+        for (int t = 0; t < rank->nthreads; t++)
+            if (rank->threads[t].role == ROLE_WORKER)
+                KEY_ADD(key, rank->threads[t].cpus);
+    }
+}
+
+struct node_groups fold_nodes(const struct verdict *verdict)
+{
+    return node_groups_make(verdict->job, add_node_key, verdict);
+}
+
+struct node_groups fold_machines(const struct job *job)
+{
+    return node_groups_make(job, add_machine_key, NULL);
+}
+
+void fold_add_machine(struct buf *out, const struct node *node)
+{
+    topo_describe(out, node->topo);
+    if (node->allocation->count < node->topo->cpus->count) {
+        struct ranges cpus = bitmap_ranges(node->allocation->bits);
+
+        buf_puts(out, "; the job may use ");
+        cell_add_abridged(out, &cpus);
+        ranges_free(&cpus);
+    }
+    if (node->isolated)
+        buf_printf(out, "; isolated: %s", node->isolated->list);
+}
+
+bool node_is_flagged(const struct verdict *verdict, const struct node *node)
+{
+    for (int i = 0; i < node->nranks; i++)
+        if (verdict_flags(verdict, node->ranks[i]))
+            return true;
+    return false;
+}
+
+static void add_set_key(struct buf *key, const struct verdict *verdict,
+                        const struct node *node, const struct rank *rank)
+{
+    add_rank_key(key, verdict, rank);
+    KEY_ADD(key, rank->host);
+    KEY_ADD(key, rank->cpus->count);
+    KEY_ADD(key, rank_has_pinned_workers(rank));
+    for (enum level level = LEVEL_NUMA; level <= LEVEL_PACKAGE; level++) {
+        hwloc_bitmap_t objects =
+            topo_touched(node->topo, level, rank->cpus->bits);
+
+        bitmap_format(key, objects, 0);
+        buf_putc(key, ' ');
+        hwloc_bitmap_free(objects);
+    }
+}
+
+struct rank_sets fold_ranks(const struct verdict *verdict,
+                            const struct node *node, bool merge)
+{
+    struct rank_sets sets = {0};
+    struct dict known = {0};
+    struct buf key = {0};
+
+    for (int i = 0; i < node->nranks; i++) {
+        const struct rank *rank = node->ranks[i];
+        int at = i;
+
+        if (merge) {
+            key.length = 0;
+            add_set_key(&key, verdict, node, rank);
+            at = dict_put(&known, key.data, key.length)->number;
+        }
+        if (at == sets.count)
+            APPEND(sets.items, sets.count,
+                   ((struct rank_set){.first = rank, .cpus = xbitmap(NULL)}));
+        sets.items[at].count++;
+        ranges_add(&sets.items[at].ids, rank->id, rank->id);
+        hwloc_bitmap_or(sets.items[at].cpus, sets.items[at].cpus,
+                        rank->cpus->bits);
+    }
+    dict_free(&known);
+    buf_free(&key);
+    return sets;
+}
+
+void rank_sets_free(struct rank_sets *sets)
+{
+    for (int i = 0; i < sets->count; i++) {
+        ranges_free(&sets->items[i].ids);
+        hwloc_bitmap_free(sets->items[i].cpus);
+    }
+    free(sets->items);
+    *sets = (struct rank_sets){0};
+}
