@@ -1,0 +1,241 @@
+#include "config.h"
+
+#include "watch/exchange.h"
+
+#include "util/clock.h"
+#include "watch/jobkey.h"
+#include "watch/privdir.h"
+#include "watch/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    /* Files older than this launch by more than clocks differ are leftovers. */
+    CLOCK_SKEW_SECONDS = 30,
+    LONGEST_POLL_MS = 500,
+    UNKNOWN_SIZE_WAIT_MS = 2000,
+    RANKS_PER_EXTRA_SECOND = 2000,
+};
+
+struct exchange {
+    struct launch launch;
+    uint64_t key;
+    int64_t joined_ns; /* since 1970 */
+    struct spool spool;
+    char *path; /* of the job's directory */
+    int dir;    /* -1 if it cannot be used; 'fault' says why */
+    bool faulty;
+    struct errmsg fault;
+    bool saw_trouble;
+};
+
+struct exchange *exchange_join(const struct launch *launch,
+                               const struct env *env, int pid, const char *dir,
+                               struct errmsg *err)
+{
+    struct exchange *exchange = xcalloc(1, sizeof(*exchange));
+
+    exchange->launch = *launch;
+    exchange->key = jobkey_of(launch, env, pid);
+    exchange->joined_ns = clock_wall_ns();
+    if (spool_join(&exchange->spool, exchange->key, launch->rank, err) < 0) {
+        free(exchange);
+        return NULL;
+    }
+    exchange->path = xasprintf("%s/" RECORDS_PREFIX "%012" PRIx64,
+                               dir ? dir : ".", exchange->key >> 16);
+    if (dir && exchange->spool.is_first)
+        mkdir(dir, 0777);
+    exchange->dir = privdir_open(exchange->path, exchange->spool.is_first,
+                                 &exchange->fault);
+    exchange->faulty = exchange->dir < 0;
+    /* Held until now, so that the node's other ranks find the directory. */
+    spool_unlock(&exchange->spool);
+    return exchange;
+}
+
+/* The spool is locked. */
+static void publish(struct exchange *exchange)
+{
+    if (exchange->dir < 0)
+        return;
+
+    char *name = xasprintf("node-%s" RECORDS_SUFFIX, exchange->spool.id);
+    struct buf contents = {0};
+
+    spool_read_all(&exchange->spool, &contents);
+    exchange->faulty = privdir_write(exchange->dir, name, &contents) < 0;
+    if (exchange->faulty)
+        errmsg_set(&exchange->fault, "cannot write in %s: %s", exchange->path,
+                   strerror(errno));
+    else
+        spool_mark_published(&exchange->spool);
+    buf_free(&contents);
+    free(name);
+}
+
+static void post(struct exchange *exchange, struct buf *records,
+                 struct buf *policy, int flags)
+{
+    struct entry entry = {
+        exchange->key,   exchange->launch.rank, exchange->launch.size, flags,
+        clock_wall_ns(), cursor_over(policy),   cursor_over(records)};
+    struct buf contents = {0};
+
+    entry_encode(&contents, &entry);
+    spool_lock(&exchange->spool);
+    if (flags & ENTRY_NODE)
+        spool_write_node(&exchange->spool, &contents);
+    else if (spool_write_own(&exchange->spool, &contents,
+                             flags & ENTRY_FINAL) == 0 &&
+             (flags & ENTRY_CRASHED || spool_is_ripe(&exchange->spool)))
+        publish(exchange);
+    spool_unlock(&exchange->spool);
+    buf_free(&contents);
+    buf_free(policy);
+}
+
+void exchange_post_node(struct exchange *exchange, struct buf *records)
+{
+    post(exchange, records, &(struct buf){0}, ENTRY_NODE);
+}
+
+void exchange_post(struct exchange *exchange, struct buf *records,
+                   const struct policy *policy, int flags)
+{
+    struct buf text = {0};
+
+    policy_format(&text, policy);
+    post(exchange, records, &text, flags);
+}
+
+bool exchange_speaks_for_node(const struct exchange *exchange)
+{
+    return exchange->spool.is_first;
+}
+
+static struct merge read_all(const struct exchange *exchange)
+{
+    int64_t not_before =
+        exchange->joined_ns - CLOCK_SKEW_SECONDS * NS_PER_SECOND;
+    struct merge merge = {0};
+    struct errmsg
+        ignored; /* a bad file's ranks go missing, which is reported */
+
+    merge_add_directory(&merge, exchange->spool.dir, not_before, &ignored);
+    if (exchange->dir >= 0)
+        merge_add_directory(&merge, exchange->dir, not_before, &ignored);
+    return merge;
+}
+
+int exchange_collect(struct exchange *exchange, struct job *job,
+                     int64_t patience_ns, struct errmsg *err)
+{
+    int size = exchange->launch.size;
+    int64_t start = clock_now_ns(), waited = 0;
+    int64_t at_least = size < 0 ? UNKNOWN_SIZE_WAIT_MS * NS_PER_MS : 0;
+    struct merge merge = read_all(exchange);
+
+    patience_ns += size / RANKS_PER_EXTRA_SECOND * NS_PER_SECOND;
+    while (waited < patience_ns &&
+           (waited < at_least || !merge_all_have(&merge, ENTRY_FINAL))) {
+        int64_t pause = waited / 4 + NS_PER_MS;
+
+        clock_sleep_ns(pause < LONGEST_POLL_MS * NS_PER_MS
+                           ? pause
+                           : LONGEST_POLL_MS * NS_PER_MS);
+        merge_free(&merge);
+        merge = read_all(exchange);
+        waited = clock_now_ns() - start;
+    }
+    exchange->saw_trouble =
+        !merge_all_have(&merge, 0) || merge_any_has(&merge, ENTRY_CRASHED);
+
+    int result = merge_build(&merge, job, NULL, err);
+
+    merge_free(&merge);
+    return result;
+}
+
+bool exchange_saw_trouble(const struct exchange *exchange)
+{
+    return exchange->saw_trouble;
+}
+
+const char *exchange_path(const struct exchange *exchange)
+{
+    return exchange->faulty ? exchange->spool.path : exchange->path;
+}
+
+const char *exchange_fault(const struct exchange *exchange)
+{
+    return exchange->faulty ? exchange->fault.text : NULL;
+}
+
+void exchange_remove(struct exchange *exchange)
+{
+    spool_lock(&exchange->spool);
+    if (exchange->dir >= 0)
+        privdir_remove(exchange->dir, exchange->path);
+    privdir_remove(exchange->spool.dir, exchange->spool.path);
+    spool_unlock(&exchange->spool);
+}
+
+bool exchange_is_over(const struct exchange *exchange)
+{
+    return privdir_is_removed(exchange->dir >= 0 ? exchange->dir
+                                                 : exchange->spool.dir);
+}
+
+static int stop_place(const struct exchange *exchange)
+{
+    return exchange->dir >= 0 ? exchange->dir : exchange->spool.dir;
+}
+
+static const char *const stop_names[] = {"stop-failed", "stop-misused"};
+
+bool exchange_call_stop(struct exchange *exchange, int status)
+{
+    int fd = openat(stop_place(exchange), stop_names[status - 1],
+                    O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    if (fd >= 0)
+        close(fd);
+    return fd >= 0 || (errno != EEXIST && !exchange_is_over(exchange));
+}
+
+int exchange_stop_status(const struct exchange *exchange)
+{
+    int64_t not_before =
+        exchange->joined_ns - CLOCK_SKEW_SECONDS * NS_PER_SECOND;
+
+    for (int i = COUNT_OF(stop_names); i > 0; i--)
+        if (privdir_written(stop_place(exchange), stop_names[i - 1]) >=
+            not_before)
+            return i;
+    return 0;
+}
+
+void exchange_leave(struct exchange *exchange)
+{
+    struct spool *spool = &exchange->spool;
+
+    spool_lock(spool);
+    if (spool_quit(spool)) {
+        if (spool_has_news(spool) && !exchange_is_over(exchange))
+            publish(exchange);
+        if (!exchange->faulty || exchange_is_over(exchange))
+            privdir_remove(spool->dir, spool->path);
+    }
+    spool_close(spool);
+    if (exchange->dir >= 0)
+        close(exchange->dir);
+    free(exchange->path);
+    free(exchange);
+}
