@@ -2,6 +2,8 @@
 
 #include "judge/cause.h"
 
+#include "model/launcher.h"
+
 static const char *const binding_variables[] = {
     "GOMP_CPU_AFFINITY", "KMP_AFFINITY", "OMP_PROC_BIND", "OMP_PLACES", NULL};
 
@@ -14,12 +16,6 @@ bool cause_quote(struct buf *out, const struct setup *setup,
             return true;
         }
     return false;
-}
-
-static bool is_openmpi(const struct setup *setup)
-{
-    return setup->launcher == LAUNCHER_OPENMPI4 ||
-           setup->launcher == LAUNCHER_OPENMPI5;
 }
 
 static bool has_pinned_worker(const struct rank *rank)
@@ -76,15 +72,18 @@ void cause_of_crowding(struct buf *out, const struct trial *trial)
 
     int cores = topo_count(trial->topo, LEVEL_CORE, setup->launch->bits);
 
-    if (has_pinned_worker(rank) && setup->launch->count > rank->nworkers &&
-        shares_launch_mask(trial->node, rank) &&
-        cause_quote(out, setup, binding_variables))
+    if (node_has_several_names(trial->node))
+        buf_puts(out, "these hosts are one machine, and the launcher deals out "
+                      "its CPUs once for each name");
+    else if (has_pinned_worker(rank) && setup->launch->count > rank->nworkers &&
+             shares_launch_mask(trial->node, rank) &&
+             cause_quote(out, setup, binding_variables))
         buf_puts(out, " on ranks that share a mask: each rank's OpenMP runtime "
                       "takes the same first places");
     else if (rank->rebound)
         cause_of_rebinding(out, setup);
-    else if (is_openmpi(setup) && cores == 1 && rank->nworkers > 1 &&
-             setup->promised_count < 0)
+    else if (launcher_is_openmpi(setup->launcher) && cores == 1 &&
+             rank->nworkers > 1 && setup->promised_count < 0)
         buf_puts(out, "Open MPI binds a rank to one core by default, unless "
                       "--map-by has PE=N");
     else if (setup->launcher == LAUNCHER_SLURM && cores == 1 &&
@@ -112,7 +111,8 @@ void cause_of_no_binding(struct buf *out, const struct setup *setup)
         [LAUNCHER_TORCHRUN] = "torchrun does not bind by default",
     };
 
-    if (causes[setup->launcher])
+    /* The launcher did bind, though to all there is. */
+    if (causes[setup->launcher] && !setup->promised)
         buf_puts(out, causes[setup->launcher]);
 }
 

@@ -33,6 +33,7 @@ struct inquiry {
     hwloc_bitmap_t failed; /* positions in 'ranks' */
     struct buf found;      /* what the first of them has */
     bool could_fail;
+    bool could_hold; /* false if it asks about what is missing or unknown */
 };
 
 enum value_type { VALUE_COUNT, VALUE_LEVEL, VALUE_MEMORY, VALUE_MASKS };
@@ -46,7 +47,10 @@ struct key {
     struct range (*measure)(const struct inquiry *inquiry,
                             const struct rank *rank);
     void (*test)(struct inquiry *inquiry); /* for the other types */
-    const char *holds;                     /* completes "Holds when" */
+    /* Adds how to meet it; may be NULL. */
+    void (*remedy)(struct buf *out, const struct expectation *wanted,
+                   enum launcher launcher);
+    const char *holds; /* completes "Holds when" */
 };
 
 extern const struct key keys[];

@@ -121,7 +121,10 @@ static char *make_relaunch(const struct trial *trial)
     int64_t total;
     int *threads = wanted_threads(trial, &total);
 
-    if (node->nranks > node->allocation->count) {
+    if (node_has_several_names(node))
+        buf_puts(&line, "give each container a cpuset of its own, or start the "
+                        "machine's ranks under one host name");
+    else if (node->nranks > node->allocation->count) {
         buf_printf(&line,
                    "ask for more CPUs, or start at most %d ranks on each "
                    "node: ",

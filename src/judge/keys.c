@@ -3,6 +3,7 @@
 
 #include "judge/keys.h"
 
+#include "judge/remedy.h"
 #include "judge/trial.h"
 
 #include <stdlib.h>
@@ -15,8 +16,8 @@ const struct key keys[] = {
     {"hosts", .whole_job = true, .measure = count_hosts,
      .holds = "the ranks have that many host names"},
     {"ranks-per-node", .measure = count_local_ranks,
-     .holds = "each node has that many ranks"},
-    {"threads", .measure = count_workers,
+     .remedy = remedy_ranks_per_node, .holds = "each node has that many ranks"},
+    {"threads", .measure = count_workers, .remedy = remedy_threads,
      .holds = "each rank has that many workers"},
     {"cpus-per-rank", .measure = count_cpus,
      .holds = "each rank has that many CPUs"},
@@ -28,12 +29,13 @@ const struct key keys[] = {
      .holds = "the ranks hold that many CPUs of each core that they touch"},
     {"gpus-per-rank", .measure = count_gpus,
      .holds = "each rank sees that many GPUs"},
-    {"bind", VALUE_LEVEL, "none", .test = test_bind,
+    {"bind", VALUE_LEVEL, "none", .test = test_bind, .remedy = remedy_binding,
      .holds = "each rank's CPUs are all the allowed CPUs of one such object; "
               "with none, the whole allocation"},
-    {"within", VALUE_LEVEL, .test = test_within,
+    {"within", VALUE_LEVEL, .test = test_within, .remedy = remedy_binding,
      .holds = "each rank lies inside one such object"},
     {"thread-bind", VALUE_LEVEL, .test = test_thread_bind,
+     .remedy = remedy_thread_binding,
      .holds = "each worker lies inside one such object"},
     {"exclusive", VALUE_LEVEL, .test = test_exclusive,
      .holds = "no two ranks touch the same one"},
@@ -41,12 +43,12 @@ const struct key keys[] = {
      .holds = "no two workers touch the same one"},
     {"cover", VALUE_LEVEL, .test = test_cover,
      .holds = "every one in the allocation is in some worker's mask"},
-    {"map", VALUE_LEVEL, "compact", .test = test_map,
+    {"map", VALUE_LEVEL, "compact", .test = test_map, .remedy = remedy_mapping,
      .holds = "a node's ranks go round-robin over them, from the first; with "
               "compact, they ascend through the cores"},
-    {"cpus", VALUE_MASKS, .test = test_cpus,
+    {"cpus", VALUE_MASKS, .test = test_cpus, .remedy = remedy_masks,
      .holds = "a node's ranks have exactly these masks, in order"},
-    {"memory", VALUE_MEMORY, .test = test_memory,
+    {"memory", VALUE_MEMORY, .test = test_memory, .remedy = remedy_memory,
      .holds = "each rank has that memory policy; binding to local nodes counts "
               "as local"},
 };
@@ -104,7 +106,8 @@ struct inquiry inquiry_hold(const struct expectation *expectation,
                             node->ranks[i]->cpus->bits);
         }
     inquiry.could_fail = inquiry.nranks > 0;
-    if (inquiry.nranks > 0 && can_be_tested(&inquiry))
+    inquiry.could_hold = inquiry.nranks > 0 && can_be_tested(&inquiry);
+    if (inquiry.could_hold)
         (expectation->key->test ? expectation->key->test
                                 : test_count)(&inquiry);
     return inquiry;

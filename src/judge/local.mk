@@ -25,6 +25,8 @@ libbindcheck_a_SOURCES += \
 	src/judge/policy.c \
 	src/judge/policy.h \
 	src/judge/quota.c \
+	src/judge/remedy.c \
+	src/judge/remedy.h \
 	src/judge/rules.c \
 	src/judge/rules.h \
 	src/judge/runtime.c \

@@ -238,11 +238,7 @@ void check_hostnames(struct trial *trial)
         const struct node *node = &trial->job->nodes[n];
         struct dict_entry *owner =
             dict_put(&owners, &node->host, sizeof(node->host));
-        bool aliased = false;
-
-        for (int i = 1; i < node->nranks; i++)
-            aliased |= node->ranks[i]->host != node->host;
-        if (aliased)
+        if (node_has_several_names(node))
             accuse_of_naming(trial, node, "shares|share",
                              "a kernel, and so CPUs, with another host name");
         if (owner->value) {

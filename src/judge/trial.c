@@ -32,6 +32,7 @@ static void add_layout(struct buf *key, const struct node *node,
     KEY_ADD(key, node->isolated);
     KEY_ADD(key, node->nforeign ? node : NULL);
     KEY_ADD(key, node_had_cpus_to_spare(node));
+    KEY_ADD(key, node_has_several_names(node));
     for (int i = 0; i < node->nranks; i++) {
         const struct rank *rank = node->ranks[i];
 

@@ -52,3 +52,22 @@ void bitmap_format(struct buf *out, hwloc_const_bitmap_t bits, int most)
     ranges_format(out, &runs, most);
     ranges_free(&runs);
 }
+
+void bitmap_format_hex(struct buf *out, hwloc_const_bitmap_t bits)
+{
+    char *hex = NULL;
+
+    hwloc_bitmap_taskset_asprintf(&hex, bits);
+    buf_puts(out, xcheck(hex));
+    free(hex);
+}
+
+void bitmap_format_sum(struct buf *out, hwloc_const_bitmap_t bits)
+{
+    const char *separator = "";
+
+    FOR_EACH_BIT (bit, bits) {
+        buf_printf(out, "%s%d", separator, bit);
+        separator = "+";
+    }
+}

@@ -20,5 +20,8 @@ struct ranges bitmap_ranges(hwloc_const_bitmap_t bits);
 
 /* Add "0-3,8"; 'most' is as for ranges_format(). */
 void bitmap_format(struct buf *out, hwloc_const_bitmap_t bits, int most);
+/* Add "0x10f", as Slurm and taskset have it; or "0+1+8", as Hydra does. */
+void bitmap_format_hex(struct buf *out, hwloc_const_bitmap_t bits);
+void bitmap_format_sum(struct buf *out, hwloc_const_bitmap_t bits);
 
 #endif

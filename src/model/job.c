@@ -111,6 +111,14 @@ hwloc_bitmap_t node_usable_cpus(const struct node *node)
     return cpus;
 }
 
+bool node_has_several_names(const struct node *node)
+{
+    for (int i = 1; i < node->nranks; i++)
+        if (node->ranks[i]->host != node->host)
+            return true;
+    return false;
+}
+
 hwloc_bitmap_t rank_worker_cpus(const struct rank *rank)
 {
     hwloc_bitmap_t cpus = xbitmap(NULL);

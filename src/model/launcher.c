@@ -44,3 +44,8 @@ const struct launcher_facts *launcher_find(enum launcher launcher)
             return &launchers[i];
     return NULL;
 }
+
+bool launcher_is_openmpi(enum launcher launcher)
+{
+    return launcher == LAUNCHER_OPENMPI4 || launcher == LAUNCHER_OPENMPI5;
+}

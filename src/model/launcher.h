@@ -20,5 +20,6 @@ extern const int launcher_count;
 
 /* A launcher's first row, or NULL for LAUNCHER_NONE. */
 const struct launcher_facts *launcher_find(enum launcher launcher);
+bool launcher_is_openmpi(enum launcher launcher);
 
 #endif

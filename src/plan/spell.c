@@ -13,21 +13,12 @@ void spell_cpu_list(struct buf *out, const struct plan *plan, int rank)
 
 void spell_cpu_sum(struct buf *out, const struct plan *plan, int rank)
 {
-    const char *separator = "";
-
-    FOR_EACH_BIT (cpu, plan->cpus[rank]) {
-        buf_printf(out, "%s%d", separator, cpu);
-        separator = "+";
-    }
+    bitmap_format_sum(out, plan->cpus[rank]);
 }
 
 void spell_cpu_hex(struct buf *out, const struct plan *plan, int rank)
 {
-    char *hex = NULL;
-
-    hwloc_bitmap_taskset_asprintf(&hex, plan->cpus[rank]);
-    buf_puts(out, xcheck(hex));
-    free(hex);
+    bitmap_format_hex(out, plan->cpus[rank]);
 }
 
 void spell_threads(struct buf *out, const struct plan *plan, int rank)
