@@ -73,10 +73,11 @@ static void set_shares(struct holding *holdings, const struct trial *trial,
     hwloc_bitmap_free(gpus);
 }
 
+/* The tail of a rank that lives next door is not one rank too many. */
 static bool is_crowded(const struct holding *holding)
 {
     return holding->share > 0 &&
-           holding->ranks > ceil(holding->share - SLACK) + SLACK;
+           round(holding->ranks + SLACK) > ceil(holding->share - SLACK);
 }
 
 /* One that a few large ranks fill could take no more. */

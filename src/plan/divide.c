@@ -187,7 +187,9 @@ static bool is_emptier(const struct part *a, const struct part *b)
     int64_t load_a = (int64_t)a->nranks * b->capacity;
     int64_t load_b = (int64_t)b->nranks * a->capacity;
 
-    return load_a != load_b ? load_a < load_b : a->capacity > b->capacity;
+    if (load_a != load_b)
+        return load_a < load_b;
+    return a->capacity - a->nthreads > b->capacity - b->nthreads;
 }
 
 /* Put each rank in the emptiest part that has room. Returns whether every rank
@@ -217,12 +219,32 @@ static bool apportion(const struct plan *plan, struct parts *parts,
     return complete;
 }
 
+/* A rank that no part can hold goes first, and takes whole parts where it can.
+ * The others then share what it left. */
+static bool place_oversized(struct plan *plan, hwloc_const_bitmap_t cpus,
+                            const struct parts *parts, int step,
+                            const int *ranks, int count)
+{
+    const int *threads = plan->request.threads;
+
+    if (plan->uses_smt || threads[*ranks] == threads[ranks[count - 1]] ||
+        threads[*ranks] <= best_for(parts, threads[*ranks])->capacity)
+        return false;
+    hwloc_bitmap_t rest = xbitmap(cpus);
+    place_the_rest(plan, cpus, step, ranks, 1);
+    remove_cores_of(plan, *ranks, rest);
+    divide(plan, rest, step, ranks + 1, count - 1);
+    hwloc_bitmap_free(rest);
+    return true;
+}
+
 static void divide_parts(struct plan *plan, hwloc_const_bitmap_t cpus, int step,
                          const int *ranks, int count)
 {
     struct parts parts = split(plan, cpus, steps[step]);
 
-    if (count <= parts.count && deal_runs(plan, &parts, ranks, count)) {
+    if ((count <= parts.count && deal_runs(plan, &parts, ranks, count)) ||
+        place_oversized(plan, cpus, &parts, step, ranks, count)) {
         parts_free(&parts);
         return;
     }
@@ -274,8 +296,8 @@ static int by_size_then_place(const void *a, const void *b)
                                     : x->place - y->place;
 }
 
-void divide_among(struct plan *plan, hwloc_const_bitmap_t cpus,
-                  const int *ranks, int count)
+static void divide_in_order(struct plan *plan, hwloc_const_bitmap_t cpus,
+                            const int *ranks, int count)
 {
     struct sized_rank *sized = xcalloc((size_t)count, sizeof(*sized));
     int *order = xcalloc((size_t)count, sizeof(*order));
@@ -300,4 +322,70 @@ void divide_among(struct plan *plan, hwloc_const_bitmap_t cpus,
         plan->cpus[order[i]] = sized[i].cpus;
     free(sized);
     free(order);
+}
+
+static int count_crossings(const struct plan *plan, const int *ranks, int count)
+{
+    const struct topo *topo = plan->request.topo;
+    int crossings = 0;
+
+    for (int i = 0; i < count; i++)
+        crossings += topo_count(topo, LEVEL_NUMA, plan->cpus[ranks[i]]) > 1 ||
+                     topo_count(topo, LEVEL_PACKAGE, plan->cpus[ranks[i]]) > 1;
+    return crossings;
+}
+
+/* Widen one CPU of each core to as many as the rank has threads. */
+static bool add_siblings(struct plan *cores, const struct plan *plan,
+                         hwloc_const_bitmap_t cpus, int rank)
+{
+    hwloc_bitmap_t whole =
+        topo_widen(plan->request.topo, LEVEL_CORE, cores->cpus[rank]);
+
+    hwloc_bitmap_and(whole, whole, cpus);
+    bool enough = hwloc_bitmap_weight(whole) >= plan->request.threads[rank];
+    if (enough)
+        take_siblings(plan, whole, plan->request.threads[rank],
+                      cores->cpus[rank]);
+    hwloc_bitmap_free(whole);
+    return enough;
+}
+
+/* With SMT, ranks that do not divide a domain were dealt runs of cores, across
+ * its boundary. Packing as many whole cores as each got may keep more inside.
+ */
+static void repack(struct plan *plan, hwloc_const_bitmap_t cpus,
+                   const int *ranks, int count)
+{
+    size_t nranks = (size_t)plan->request.nranks;
+    struct plan cores = {plan->request,
+                         .cpus = xcalloc(nranks, sizeof(hwloc_bitmap_t))};
+    int *sizes = xcalloc(nranks, sizeof(*sizes)), total = 0;
+
+    cores.request.threads = sizes;
+    for (int i = 0; i < count; i++) {
+        sizes[ranks[i]] =
+            topo_count(plan->request.topo, LEVEL_CORE, plan->cpus[ranks[i]]);
+        total += sizes[ranks[i]];
+        cores.cpus[ranks[i]] = xbitmap(NULL);
+    }
+    bool better = total <= divide_capacity(&cores, cpus);
+    if (better)
+        divide_in_order(&cores, cpus, ranks, count);
+    for (int i = 0; i < count && better; i++)
+        better = add_siblings(&cores, plan, cpus, ranks[i]);
+    better = better && count_crossings(&cores, ranks, count) <=
+                           count_crossings(plan, ranks, count);
+    for (int i = 0; i < count && better; i++)
+        hwloc_bitmap_copy(plan->cpus[ranks[i]], cores.cpus[ranks[i]]);
+    plan_free(&cores);
+    free(sizes);
+}
+
+void divide_among(struct plan *plan, hwloc_const_bitmap_t cpus,
+                  const int *ranks, int count)
+{
+    divide_in_order(plan, cpus, ranks, count);
+    if (plan->uses_smt && count_crossings(plan, ranks, count) > 0)
+        repack(plan, cpus, ranks, count);
 }
