@@ -43,19 +43,11 @@ static bool inherited(const struct launcher_facts *facts, const struct env *env,
            same_value(env, ancestor, facts->size);
 }
 
-static int parent_of(int pid)
-{
-    struct task_stat stat;
-
-    return procfs_stat(pid, pid, &stat) == 0 && stat.parent > 0 ? stat.parent
-                                                                : -1;
-}
-
 /* Climb to the first ancestor that lacks the variables of one of the launchers
  * in 'rows', and keep only such launchers. Returns that ancestor. */
 static int climb(const struct env *env, int pid, unsigned *rows)
 {
-    for (int i = 0; i < MOST_ANCESTORS && (pid = parent_of(pid)) > 0; i++) {
+    for (int i = 0; i < MOST_ANCESTORS && (pid = procfs_parent(pid)) > 0; i++) {
         struct env ancestor;
         unsigned fresh = 0;
 

@@ -76,16 +76,20 @@ int procfs_stat(int pid, int tid, struct task_stat *stat)
     return result;
 }
 
+int procfs_parent(int pid)
+{
+    struct task_stat stat;
+
+    return procfs_stat(pid, pid, &stat) == 0 && stat.parent > 0 ? stat.parent
+                                                                : -1;
+}
+
 bool procfs_descends_from(int pid, int ancestor)
 {
-    struct task_stat stat = {.parent = pid};
-
-    for (int depth = 0; depth < MOST_ANCESTORS && stat.parent > 0; depth++)
-        if (stat.parent == ancestor)
-            return true;
-        else if (procfs_stat(stat.parent, stat.parent, &stat) < 0)
-            break;
-    return false;
+    for (int depth = 0; depth < MOST_ANCESTORS && pid > 0 && pid != ancestor;
+         depth++)
+        pid = procfs_parent(pid);
+    return pid > 0 && pid == ancestor;
 }
 
 static int list_ids(const char *path, int **ids)

@@ -23,6 +23,8 @@ struct task_stat {
 int procfs_parse_stat(const char *text, struct task_stat *stat);
 int procfs_stat(int pid, int tid, struct task_stat *stat);
 
+/* -1 if it has none that can be seen. */
+int procfs_parent(int pid);
 /* Is 'ancestor' the process itself, its parent, or one further up? */
 bool procfs_descends_from(int pid, int ancestor);
 

@@ -26,13 +26,16 @@ static int report_alone(struct buf *records, struct errmsg *err)
     return deliver_report(job, &self.policy, &self.options, err);
 }
 
+static int64_t patience_ns(void)
+{
+    return self.options.timeout_ns ? self.options.timeout_ns
+                                   : PATIENCE_SECONDS * NS_PER_SECOND;
+}
+
 static int collect(struct exchange *exchange, struct errmsg *err)
 {
-    int64_t patience = self.options.timeout_ns;
     struct job *job = job_create(SOURCE_PROBE_NO_MPI);
-    int result = exchange_collect(
-        exchange, job, patience ? patience : PATIENCE_SECONDS * NS_PER_SECOND,
-        err);
+    int result = exchange_collect(exchange, job, patience_ns(), err);
 
     if (result == 0)
         result = deliver_report(job, &self.policy, &self.options, err);
@@ -61,6 +64,8 @@ static int report_together(struct buf *records, struct errmsg *err)
     exchange_post(exchange, records, &self.policy, ENTRY_FINAL);
     if (self.launch.rank == 0)
         result = collect(exchange, err);
+    else
+        exchange_linger(exchange, patience_ns());
     exchange_leave(exchange);
     buf_free(&node);
     return result;

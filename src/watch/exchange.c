@@ -2,6 +2,7 @@
 
 #include "watch/exchange.h"
 
+#include "observe/procfs.h"
 #include "util/clock.h"
 #include "watch/jobkey.h"
 #include "watch/privdir.h"
@@ -33,6 +34,7 @@ struct exchange {
     bool faulty;
     struct errmsg fault;
     bool saw_trouble;
+    bool under_script;
 };
 
 struct exchange *exchange_join(const struct launch *launch,
@@ -44,6 +46,8 @@ struct exchange *exchange_join(const struct launch *launch,
     exchange->launch = *launch;
     exchange->key = jobkey_of(launch, env, pid);
     exchange->joined_ns = clock_wall_ns();
+    exchange->under_script =
+        launch_daemon(launch, env, pid) != procfs_parent(pid);
     if (spool_join(&exchange->spool, exchange->key, launch->rank, err) < 0) {
         free(exchange);
         return NULL;
@@ -134,6 +138,16 @@ static struct merge read_all(const struct exchange *exchange)
     return merge;
 }
 
+/* The longer a wait has been, the less a shared file system is asked. */
+static void pause_after(int64_t waited_ns)
+{
+    int64_t pause = waited_ns / 4 + NS_PER_MS;
+
+    clock_sleep_ns(pause < LONGEST_POLL_MS * NS_PER_MS
+                       ? pause
+                       : LONGEST_POLL_MS * NS_PER_MS);
+}
+
 int exchange_collect(struct exchange *exchange, struct job *job,
                      int64_t patience_ns, struct errmsg *err)
 {
@@ -145,11 +159,7 @@ int exchange_collect(struct exchange *exchange, struct job *job,
     patience_ns += size / RANKS_PER_EXTRA_SECOND * NS_PER_SECOND;
     while (waited < patience_ns &&
            (waited < at_least || !merge_all_have(&merge, ENTRY_FINAL))) {
-        int64_t pause = waited / 4 + NS_PER_MS;
-
-        clock_sleep_ns(pause < LONGEST_POLL_MS * NS_PER_MS
-                           ? pause
-                           : LONGEST_POLL_MS * NS_PER_MS);
+        pause_after(waited);
         merge_free(&merge);
         merge = read_all(exchange);
         waited = clock_now_ns() - start;
@@ -222,17 +232,25 @@ int exchange_stop_status(const struct exchange *exchange)
     return 0;
 }
 
+void exchange_linger(const struct exchange *exchange, int64_t patience_ns)
+{
+    for (int64_t start = clock_now_ns(), waited = 0;
+         exchange->under_script && waited < patience_ns &&
+         !exchange_is_over(exchange);
+         waited = clock_now_ns() - start)
+        pause_after(waited);
+}
+
 void exchange_leave(struct exchange *exchange)
 {
     struct spool *spool = &exchange->spool;
 
     spool_lock(spool);
-    if (spool_quit(spool)) {
-        if (spool_has_news(spool) && !exchange_is_over(exchange))
-            publish(exchange);
-        if (!exchange->faulty || exchange_is_over(exchange))
-            privdir_remove(spool->dir, spool->path);
-    }
+    bool last = spool_quit(spool), over = exchange_is_over(exchange);
+    if (last && !over && spool_has_news(spool))
+        publish(exchange);
+    if (over || (last && !exchange->faulty))
+        privdir_remove(spool->dir, spool->path);
     spool_close(spool);
     if (exchange->dir >= 0)
         close(exchange->dir);

@@ -18,6 +18,10 @@ struct exchange;
 struct exchange *exchange_join(const struct launch *launch,
                                const struct env *env, int pid, const char *dir,
                                struct errmsg *err);
+/* For a rank but 0, once its record is final. If a script started it, and so
+ * may start another under the same key, wait until rank 0 has taken this one.
+ */
+void exchange_linger(const struct exchange *exchange, int64_t patience_ns);
 /* The last rank to leave a node removes its spool, if that was published. */
 void exchange_leave(struct exchange *exchange);
 

@@ -234,6 +234,8 @@ static int conclude(struct monitor *monitor, enum ward_news news)
             return conclude_as_rank_0(monitor, news);
         if (news == WARD_RUNS && verdict_decides(plan->policy))
             await_verdict(monitor);
+        if (news == WARD_SUCCEEDED)
+            exchange_linger(monitor->exchange, plan->patience_ns);
     }
     if (monitor->stop_status) {
         end_application(monitor, monitor->stop_status);

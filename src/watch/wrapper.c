@@ -195,12 +195,16 @@ static void attend(struct wrapper *wrapper, int timeout_ms)
 }
 
 /* A shell reports a child that a signal killed as 128 and up. */
+static unsigned char news_of(int status)
+{
+    if (WIFSIGNALED(status) || WEXITSTATUS(status) > 128)
+        return WARD_KILLED;
+    return WEXITSTATUS(status) == 0 ? WARD_SUCCEEDED : WARD_FAILED;
+}
+
 static void wait_for_monitor(struct wrapper *wrapper)
 {
-    int status = wrapper->child_status;
-    unsigned char news = WIFSIGNALED(status) || WEXITSTATUS(status) > 128
-                             ? WARD_KILLED
-                             : WARD_EXITED;
+    unsigned char news = news_of(wrapper->child_status);
     int64_t deadline = clock_now_ns() + wrapper->plan->patience_ns;
 
     send(wrapper->link, &news, 1, MSG_NOSIGNAL | MSG_DONTWAIT);

@@ -33,7 +33,7 @@ struct wrapper_plan {
  * that killed it. Returns -1, with errno set, if it could not be started. */
 int wrapper_run(const struct wrapper_plan *plan);
 
-enum ward_news { WARD_RUNS, WARD_EXITED, WARD_KILLED };
+enum ward_news { WARD_RUNS, WARD_SUCCEEDED, WARD_FAILED, WARD_KILLED };
 
 /* In the monitor: wait for the application to end, at most for 'timeout_ns'. */
 enum ward_news ward_wait(const struct ward *ward, int64_t timeout_ns);
