@@ -6,6 +6,7 @@ The environment says what to test:
   TOPOLOGIES      hwloc XML files of real machines (default: ../shared/topologies)
 """
 
+import functools
 import json
 import os
 import shutil
@@ -14,12 +15,8 @@ import subprocess
 import time
 from pathlib import Path
 
+import jsonschema
 import pytest
-
-try:
-    import jsonschema
-except ImportError:
-    jsonschema = None
 
 SOURCE = Path(__file__).resolve().parents[2]
 LAB = SOURCE / "tests" / "lab"
@@ -41,6 +38,25 @@ needs_topologies = pytest.mark.skipif(not TOPOLOGIES.is_dir(), reason="needs $TO
 def needs(*programs):
     missing = [name for name in programs if not shutil.which(name)]
     return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+
+
+needs_mpi = pytest.mark.skipif(not MPIEXEC, reason="needs $MPIEXEC")
+
+
+@functools.cache
+def is_openmpi():
+    return "HYDRA" not in run(MPIEXEC, "--version").stdout
+
+
+def mpiexec(*options):
+    """The launcher, told to leave the binding to the test."""
+    return [MPIEXEC, *(["--oversubscribe", "--bind-to", "none"] if is_openmpi() else []), *options]
+
+
+def pinned(cpus, *command):
+    """A launch of one rank on each of 'cpus'."""
+    blocks = [[":", "-n", 1, "taskset", "-c", cpu, *command] for cpu in cpus]
+    return mpiexec(*sum(blocks, [])[1:])
 
 
 def real_topologies():
@@ -94,12 +110,24 @@ def wait_until(condition, timeout=60):
     return result
 
 
+@functools.cache
+def strict_validator():
+    """Readers must allow new members, but we must not write any undescribed."""
+    schema = json.loads(SCHEMA.read_text())
+    for part in [schema, *schema["$defs"].values()]:
+        part["additionalProperties"] = False
+    return jsonschema.Draft202012Validator(schema)
+
+
 def parse_report(text):
     """Every report that a test reads is held to the schema."""
     report = json.loads(text)
-    if jsonschema and SCHEMA.exists():
-        jsonschema.validate(report, json.loads(SCHEMA.read_text()))
+    strict_validator().validate(report)
     return report
+
+
+def read_report(path):
+    return parse_report(Path(path).read_text())
 
 
 def report_of(*command, **options):
@@ -112,6 +140,15 @@ def report_of(*command, **options):
 def alarms(report):
     """The rules that gave an error or a warning."""
     return {f["rule"] for f in report["findings"] if f["severity"] != "note"}
+
+
+def own_faults(report):
+    """The same, less what other work on the test machine can cause."""
+    return alarms(report) - {"foreign-load", "contention"}
+
+
+def workers(rank):
+    return [thread for thread in rank["threads"] if thread["role"] == "worker"]
 
 
 def finding(report, rule):
