@@ -1,21 +1,41 @@
 libbindcheck_a_SOURCES += \
 	src/observe/cgroup.c \
 	src/observe/cgroup.h \
+	src/observe/client.c \
+	src/observe/client.h \
+	src/observe/device_list.c \
+	src/observe/device_list.h \
 	src/observe/devices.c \
 	src/observe/devices.h \
+	src/observe/devices_hwloc.c \
+	src/observe/driver_file.c \
+	src/observe/driver_file.h \
 	src/observe/env.c \
 	src/observe/env.h \
 	src/observe/foreign.c \
 	src/observe/foreign.h \
+	src/observe/gpu_amd.c \
+	src/observe/gpu_grant.c \
+	src/observe/gpu_grant.h \
+	src/observe/gpu_intel.c \
+	src/observe/gpu_nvidia.c \
+	src/observe/gpu_vendor.c \
+	src/observe/gpu_vendor.h \
 	src/observe/launch.c \
 	src/observe/launch.h \
 	src/observe/machine.c \
 	src/observe/machine.h \
 	src/observe/memory.c \
 	src/observe/memory.h \
+	src/observe/nic_limits.c \
+	src/observe/nic_limits.h \
+	src/observe/nics.c \
+	src/observe/nics.h \
 	src/observe/openmp.c \
 	src/observe/openmp.h \
 	src/observe/process.c \
 	src/observe/process.h \
 	src/observe/procfs.c \
-	src/observe/procfs.h
+	src/observe/procfs.h \
+	src/observe/sysfs.c \
+	src/observe/sysfs.h

@@ -15,13 +15,27 @@
 
 /* The only variables that reach a report. Findings quote them as causes. */
 static const char *const allow_list[] = {
-    "OMP_NUM_THREADS",      "OMP_PROC_BIND",
-    "OMP_PLACES",           "GOMP_CPU_AFFINITY",
-    "KMP_AFFINITY",         "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",      "NCPUS",
-    "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
-    "HIP_VISIBLE_DEVICES",  "ZE_AFFINITY_MASK",
-    "UCX_NET_DEVICES",      "NCCL_IB_HCA",
+    "OMP_NUM_THREADS",
+    "OMP_PROC_BIND",
+    "OMP_PLACES",
+    "GOMP_CPU_AFFINITY",
+    "KMP_AFFINITY",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NCPUS",
+    "CUDA_VISIBLE_DEVICES",
+    "ROCR_VISIBLE_DEVICES",
+    "HIP_VISIBLE_DEVICES",
+    "ZE_AFFINITY_MASK",
+    "CUDA_DEVICE_ORDER",
+    "ZE_FLAT_DEVICE_HIERARCHY",
+    "UCX_NET_DEVICES",
+    "NCCL_IB_HCA",
+    "FI_CXI_DEVICE_NAME",
+    "FI_EFA_IFACE",
+    "HFI_UNIT",
+    "OMPI_MCA_btl_openib_if_include",
+    "OMPI_MCA_btl_openib_if_exclude",
 };
 
 /* Every rank sends its values, and a list of places can run to pages. */
