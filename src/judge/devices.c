@@ -7,11 +7,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const gpu_variables[] = {
-    "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",
-    "ZE_AFFINITY_MASK", NULL};
-static const char *const nic_variables[] = {"UCX_NET_DEVICES", "NCCL_IB_HCA",
+static const char *const nic_variables[] = {"UCX_NET_DEVICES",
+                                            "NCCL_IB_HCA",
+                                            "FI_CXI_DEVICE_NAME",
+                                            "FI_EFA_IFACE",
+                                            "HFI_UNIT",
+                                            "OMPI_MCA_btl_openib_if_include",
+                                            "OMPI_MCA_btl_openib_if_exclude",
                                             NULL};
+
+/* Slurm sets every vendor's variable, whichever GPUs the node has. */
+static const char *const *gpu_variables(const char *kind)
+{
+    static const char *const nvidia[] = {"CUDA_VISIBLE_DEVICES", NULL};
+    static const char *const amd[] = {"HIP_VISIBLE_DEVICES",
+                                      "ROCR_VISIBLE_DEVICES",
+                                      "CUDA_VISIBLE_DEVICES", NULL};
+    static const char *const intel[] = {"ZE_AFFINITY_MASK", NULL};
+
+    if (strcmp(kind, "amd") == 0)
+        return amd;
+    return strcmp(kind, "intel") == 0 ? intel : nvidia;
+}
+
+/* Add what put the first picked rank on its GPUs. Returns false if unknown. */
+static bool add_chooser(struct buf *out, const struct trial *trial)
+{
+    const struct setup *setup = trial_first_picked(trial)->setup;
+    const struct mask *own = setup_gpus(setup);
+    const char *kind = trial->topo->gpus[hwloc_bitmap_first(own->bits)].kind;
+
+    if (setup->gpu_doubt)
+        return false;
+    if (own != setup->gpus)
+        buf_puts(out, "the program's choice of GPU");
+    else if (own == setup->usable_gpus)
+        buf_puts(out, "the scheduler's or container's choice of GPU");
+    else
+        return cause_quote(out, setup, gpu_variables(kind));
+    return true;
+}
 
 static bool has_kind(const struct device *devices, hwloc_const_bitmap_t set,
                      const char *kind)
@@ -106,6 +141,15 @@ static hwloc_bitmap_t every_device(int count)
     return all;
 }
 
+/* Plans use one vendor's GPUs, which need not be those that the ranks have. */
+static void append_line(struct buf *out, struct trial *trial)
+{
+    const struct topo *topo = trial->topo;
+
+    if (strcmp(topo->gpus[0].kind, topo->gpus[topo->ngpus - 1].kind) == 0)
+        fix_append_gpu_line(out, trial);
+}
+
 /* Name the GPU or the CPUs to use; the whole line too, if it sets GPUs. */
 static void fix_gpu(struct buf *out, struct trial *trial,
                     hwloc_const_bitmap_t closer)
@@ -124,7 +168,7 @@ static void fix_gpu(struct buf *out, struct trial *trial,
         buf_printf(out, ", or use %s from ", own->name);
         trial_add_cpus(out, beside);
     }
-    fix_append_gpu_line(out, trial);
+    append_line(out, trial);
     hwloc_bitmap_free(beside);
 }
 
@@ -138,12 +182,14 @@ static void accuse_of_remote_gpu(struct trial *trial, hwloc_bitmap_t closer,
     describe_distance(&claim.text, trial, trial->topo->gpus, setup_gpus(setup));
     if (forced) {
         claim.severity = SEVERITY_NOTE;
-        buf_puts(&claim.cause, "the closer GPUs are not this job's");
+        buf_puts(&claim.cause, setup->gpu_doubt
+                                   ? "the closer GPUs may not be this job's"
+                                   : "the closer GPUs are not this job's");
         buf_puts(&claim.fix,
                  "ask the scheduler for CPUs and GPUs that belong "
                  "together, as with Slurm's --gres-flags=enforce-binding");
     } else {
-        if (cause_quote(&claim.cause, setup, gpu_variables))
+        if (add_chooser(&claim.cause, trial))
             buf_puts(&claim.cause, " does not follow the CPUs");
         fix_gpu(&claim.fix, trial, closer);
     }
@@ -206,12 +252,10 @@ static void remove_taken(hwloc_bitmap_t spare, const struct setup *setup)
 
     if (own)
         hwloc_bitmap_andnot(spare, spare, own->bits);
-    else if (setup->used_gpus && !setup->gpu_doubt)
-        return;
-    else if (setup->usable_gpus)
-        hwloc_bitmap_andnot(spare, spare, setup->usable_gpus->bits);
-    else
+    else if (setup->gpu_doubt || !(setup->used_gpus || setup->usable_gpus))
         hwloc_bitmap_zero(spare);
+    else if (!setup->used_gpus)
+        hwloc_bitmap_andnot(spare, spare, setup->usable_gpus->bits);
 }
 
 static hwloc_bitmap_t find_spare(const struct trial *trial,
@@ -267,13 +311,10 @@ void check_gpu_sharing(struct trial *trial)
         add_names(&claim.text, trial->topo->gpus, shared, ",");
         buf_puts(&claim.text, ", and no rank has ");
         add_names(&claim.text, trial->topo->gpus, spare, ",");
-        if (!cause_quote(&claim.cause, trial_first_picked(trial)->setup,
-                         gpu_variables) &&
-            trial_first_picked(trial)->setup->used_gpus)
-            buf_puts(&claim.cause,
-                     "the program does not choose its GPU by local rank");
+        if (add_chooser(&claim.cause, trial))
+            buf_puts(&claim.cause, " does not follow the local rank");
         buf_puts(&claim.fix, "choose each rank's GPU by its local rank");
-        fix_append_gpu_line(&claim.fix, trial);
+        append_line(&claim.fix, trial);
         trial_accuse(trial, &claim);
     }
     hwloc_bitmap_free(shared);
