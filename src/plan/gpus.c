@@ -6,10 +6,15 @@
 #include "plan/divide.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+/* One variable and its numbers serve one vendor: the first that is listed. */
 static bool is_usable(const struct plan_request *request, int gpu)
 {
-    return !request->usable_gpus || bitmap_has(request->usable_gpus, gpu);
+    const struct device *gpus = request->topo->gpus;
+
+    return strcmp(gpus[gpu].kind, gpus[0].kind) == 0 &&
+           (!request->usable_gpus || bitmap_has(request->usable_gpus, gpu));
 }
 
 int gpus_count_usable(const struct plan_request *request)
@@ -54,25 +59,39 @@ static int list_local(const struct plan_request *request,
     return count;
 }
 
-/* Each rank's home is what is local to the first of its GPUs. */
+/* The first of a rank's run of GPUs, which includes 'anchor'. Ranks that must
+ * share GPUs share whole runs, as far as the count allows. */
+static int first_of_run(const struct plan_request *request, int count,
+                        int anchor)
+{
+    int each = request->gpus_per_rank, aligned = anchor / each * each;
+
+    if (request->nranks <= count / each)
+        return anchor;
+    return aligned < count - each ? aligned : count - each;
+}
+
+/* Ranks are anchored to evenly spaced GPUs. A rank's home is what is local to
+ * its anchor, so that those with the same GPUs still spread out among them. */
 static bool share_out(struct plan *plan, hwloc_const_bitmap_t cpus,
                       const struct mask **homes)
 {
     const struct plan_request *request = &plan->request;
     struct placed_gpu *list;
     int count = list_local(request, cpus, &list), each = request->gpus_per_rank;
-    int sets = count / each;
+    bool enough = list && count >= each;
 
-    for (int rank = 0; rank < request->nranks && sets > 0; rank++) {
-        int first = (int)((int64_t)rank * sets / request->nranks) * each;
+    for (int rank = 0; rank < request->nranks && enough; rank++) {
+        int anchor = (int)((int64_t)rank * count / request->nranks);
+        int first = first_of_run(request, count, anchor);
 
         hwloc_bitmap_zero(plan->gpus[rank]);
         for (int i = first; i < first + each; i++)
             bitmap_set(plan->gpus[rank], list[i].gpu);
-        homes[rank] = request->topo->gpus[list[first].gpu].cpus;
+        homes[rank] = request->topo->gpus[list[anchor].gpu].cpus;
     }
     free(list);
-    return sets > 0;
+    return enough;
 }
 
 /* Homes can nest, so the smallest choose first. */
