@@ -28,9 +28,9 @@ bindcheck-ompt.so: $(srcdir)/src/ompt/tool.c config.h
 	$(AM_V_CCLD)$(CC) -I. $(AM_CFLAGS) -O2 -fPIC -shared -o $@ $(srcdir)/src/ompt/tool.c
 
 # The front end finds its companions by a relative path, so the tree can move.
-BUILT_SOURCES = paths.h
-paths.h: Makefile
+src/cli/companion.$(OBJEXT): install_paths.h
+install_paths.h: Makefile
 	$(AM_V_GEN)echo "#define BINDIR_TO_PKGLIBEXECDIR \"$$(realpath -ms \
 	    --relative-to='$(bindir)' '$(pkglibexecdir)')\"" >$@
 
-CLEANFILES = bindcheck-ompt.so paths.h
+CLEANFILES = bindcheck-ompt.so install_paths.h

@@ -18,10 +18,11 @@ unit_tests_SOURCES = $(fuzz_sources) \
 	tests/unit/scene.c \
 	tests/unit/scene.h \
 	tests/unit/test_corpus.c \
+	tests/unit/test_devices_hwloc.c \
+	tests/unit/test_nic_limits.c \
 	tests/unit/test_observe.c \
 	tests/unit/test_phases.c \
 	tests/unit/test_properties.c \
 	tests/unit/test_rules.c \
 	tests/unit/test_text.c \
 	tests/unit/unit.h
-include tests/unit/devices.mk

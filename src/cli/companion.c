@@ -2,7 +2,7 @@
 
 #include "cli/companion.h"
 
-#include "paths.h"
+#include "install_paths.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Sums of thirds and the like must not tip a comparison. */
 #define SLACK 1e-6
@@ -16,15 +17,29 @@ struct holding {
     int cores;
 };
 
-static bool ranks_have_gpus(const struct node *node)
+static bool some_rank_has_kind(const struct node *node, const char *kind)
 {
     for (int i = 0; i < node->nranks; i++) {
         const struct mask *gpus = setup_gpus(node->ranks[i]->setup);
 
-        if (gpus && gpus->count > 0)
-            return true;
+        if (gpus)
+            FOR_EACH_BIT (gpu, gpus->bits)
+                if (strcmp(node->topo->gpus[gpu].kind, kind) == 0)
+                    return true;
     }
     return false;
+}
+
+/* The GPUs that ranks could be given in place of theirs; the caller frees it.
+ */
+static hwloc_bitmap_t comparable_gpus(const struct node *node)
+{
+    hwloc_bitmap_t gpus = fix_usable_gpus(node);
+
+    FOR_EACH_BIT (gpu, gpus)
+        if (!some_rank_has_kind(node, node->topo->gpus[gpu].kind))
+            hwloc_bitmap_clr(gpus, (unsigned)gpu);
+    return gpus;
 }
 
 static void add_holdings(struct holding *holdings, const struct topo *topo,
@@ -50,8 +65,7 @@ static void set_shares(struct holding *holdings, const struct trial *trial,
                        enum level level)
 {
     const struct topo *topo = trial->topo;
-    hwloc_bitmap_t gpus =
-        ranks_have_gpus(trial->node) ? fix_usable_gpus(trial->node) : NULL;
+    hwloc_bitmap_t gpus = comparable_gpus(trial->node);
     double weight = 0, ranks = 0;
 
     for (int i = 0; i < topo->levels[level].count; i++) {
@@ -59,10 +73,9 @@ static void set_shares(struct holding *holdings, const struct trial *trial,
             bitmap_and(trial->usable, topo_cpus_of(topo, level, i));
 
         holdings[i].cores = topo_count(topo, LEVEL_CORE, cpus);
-        holdings[i].share = gpus ? 0 : holdings[i].cores;
-        for (int gpu = 0; gpus && gpu < topo->ngpus; gpu++)
+        holdings[i].share = hwloc_bitmap_iszero(gpus) ? holdings[i].cores : 0;
+        FOR_EACH_BIT (gpu, gpus)
             holdings[i].share +=
-                bitmap_has(gpus, gpu) &&
                 hwloc_bitmap_intersects(topo->gpus[gpu].cpus->bits, cpus);
         weight += holdings[i].share;
         ranks += holdings[i].share > 0 ? holdings[i].ranks : 0;
@@ -143,6 +156,11 @@ static bool check_level(struct trial *trial, enum level level)
 
 void check_imbalance(struct trial *trial)
 {
+    /* Ranks may be crowding beside GPUs that we cannot tell. */
+    for (int i = 0; i < trial->node->nranks; i++)
+        if (trial->node->ranks[i]->setup->gpu_doubt &&
+            !setup_gpus(trial->node->ranks[i]->setup))
+            return;
     if (!check_level(trial, LEVEL_PACKAGE))
         check_level(trial, LEVEL_NUMA);
 }

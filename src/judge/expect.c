@@ -99,7 +99,7 @@ void check_untested(struct trial *trial)
         if (!ranges_contain(&trial->untested, i))
             continue;
         add_quoted(&claim.text, claim.expectation);
-        buf_puts(&claim.text, " holds, but could not have failed here");
+        buf_puts(&claim.text, " could not have failed here");
         docket_file(&trial->docket, trial->rule, &claim);
     }
 }

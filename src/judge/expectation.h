@@ -43,7 +43,8 @@ struct key {
     enum value_type type;
     const char *other_level; /* its word for LEVEL_OTHER, if it has one */
     bool whole_job;          /* it takes no @RANKS */
-    /* For a count: the least and the most that a rank has; -1 if unknown. */
+    /* For a count: the least and the most that a rank has; -1 if unknown, which
+     * fails; or an empty range, which leaves the expectation untested. */
     struct range (*measure)(const struct inquiry *inquiry,
                             const struct rank *rank);
     void (*test)(struct inquiry *inquiry); /* for the other types */

@@ -5,7 +5,11 @@
 
 #include "judge/trial.h"
 
+#include <limits.h>
+
 #define UNKNOWN_COUNT ((struct range){-1, -1})
+/* Unknown by the nature of the setup, as under MPS, and not for a fault. */
+#define NO_EVIDENCE ((struct range){INT_MAX, 0})
 
 static struct range exactly(int count)
 {
@@ -76,7 +80,7 @@ struct range count_gpus(const struct inquiry *inquiry, const struct rank *rank)
     const struct mask *gpus = setup->gpus ? setup->gpus : setup->usable_gpus;
 
     if (setup->gpu_doubt && !setup->gpus)
-        return UNKNOWN_COUNT;
+        return NO_EVIDENCE;
     return exactly(gpus ? gpus->count : inquiry->node->topo->ngpus);
 }
 
@@ -88,7 +92,10 @@ void test_count(struct inquiry *inquiry)
     for (int i = 0; i < inquiry->nranks; i++) {
         struct range own = wanted->key->measure(inquiry, inquiry->ranks[i]);
 
-        if (own.first < wanted->count.first || own.last > wanted->count.last)
+        if (own.first > own.last)
+            inquiry->could_fail = false;
+        else if (own.first < wanted->count.first ||
+                 own.last > wanted->count.last)
             inquiry_fail(inquiry, i);
         if (own.first >= 0 && bitmap_has(inquiry->failed, i))
             found = including(including(found, own.first), own.last);

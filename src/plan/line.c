@@ -198,8 +198,10 @@ static const char *gpu_variable(const struct plan *plan)
 
     if (strcmp(vendor, "amd") == 0)
         return "ROCR_VISIBLE_DEVICES";
-    return strcmp(vendor, "intel") == 0 ? "ZE_AFFINITY_MASK"
-                                        : "CUDA_VISIBLE_DEVICES";
+    /* Our indexes count tiles, which only some drivers do by default. */
+    return strcmp(vendor, "intel") == 0
+               ? "ZE_FLAT_DEVICE_HIERARCHY=FLAT ZE_AFFINITY_MASK"
+               : "CUDA_VISIBLE_DEVICES";
 }
 
 static void add_array(struct buf *out, const struct plan *plan, char name,

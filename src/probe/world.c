@@ -3,12 +3,15 @@
 #include "probe/world.h"
 
 #include "util/clock.h"
+#include "util/text.h"
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 enum {
@@ -19,7 +22,10 @@ enum {
     LONGEST_NAP_US = 20000,
     /* Other ranks outwait rank 0, so that only it explains. */
     GRACE_SECONDS = 5,
-    FINALIZE_SECONDS = 10,
+    FINALIZE_SECONDS = 5,
+    RANKS_PER_EXTRA_SECOND = 20,
+    LONGEST_FINALIZE_SECONDS = 300,
+    LEAVE_TAKING_MS = 1000,
     TROUBLE = 2,
 };
 
@@ -28,9 +34,24 @@ enum { TAG_LAST, TAG_MORE };
 static char alarm_message[256];
 static volatile sig_atomic_t alarm_status;
 
+static volatile sig_atomic_t hydra_socket = -1;
+
+/* Hydra takes a rank that ends without this for a crash, and returns 255. So it
+ * does if a peer wakes and enters the last barrier once we are gone, so stay
+ * until every rank has given up too. */
+static void take_leave_of_hydra(void)
+{
+    static const char command[] = "cmd=finalize\n";
+
+    if (hydra_socket >= 0 &&
+        send(hydra_socket, command, sizeof(command) - 1, MSG_NOSIGNAL) > 0)
+        poll(NULL, 0, LEAVE_TAKING_MS);
+}
+
 static void give_up(int signal_number)
 {
     (void)signal_number;
+    take_leave_of_hydra();
     if (write(STDERR_FILENO, alarm_message, strlen(alarm_message)) < 0)
         _exit(TROUBLE);
     _exit(alarm_status);
@@ -85,10 +106,13 @@ void world_start(struct world *world, int64_t patience_ns, bool speaks)
 
 void world_finish(const struct world *world, int status)
 {
+    int seconds = FINALIZE_SECONDS + world->size / RANKS_PER_EXTRA_SECOND;
+
     /* The report is out. MPICH 4.0 can hang here for good over TCP. */
     alarm_message[0] = '\0';
-    set_alarm(FINALIZE_SECONDS + world->size / 1000 +
-                  (world->rank ? GRACE_SECONDS : 0),
+    hydra_socket = text_to_int(getenv("PMI_FD"));
+    set_alarm(seconds < LONGEST_FINALIZE_SECONDS ? seconds
+                                                 : LONGEST_FINALIZE_SECONDS,
               status);
     MPI_Finalize();
     alarm(0);

@@ -40,6 +40,10 @@ void slot_read_setup(struct slot *slot, int pid, enum source source)
         job_destroy(keeper);
         return;
     }
+    /* A GPU that was let go of, as at the end, was used all the same. */
+    if (slot->keeper && slot->setup.used_gpus &&
+        !(setup.used_gpus && setup.used_gpus->count > 0))
+        setup.used_gpus = pool_mask(&keeper->pool, slot->setup.used_gpus->bits);
     job_destroy(slot->keeper);
     slot->keeper = keeper;
     slot->setup = setup;

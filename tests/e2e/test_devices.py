@@ -210,6 +210,12 @@ class TestNvidia:
                            env={"CUDA_VISIBLE_DEVICES": value})
         assert ("expectation" in alarms(report)) == fails
 
+    def test_gpus_that_cannot_be_known_leave_gpus_per_rank_untested(self, node):
+        node.add_nvidia()
+        report = report_of(*node.command(BINDCHECK, "--expect", "gpus-per-rank=3"),
+                           env={"CUDA_VISIBLE_DEVICES": 0, "CUDA_MPS_PIPE_DIRECTORY": "/tmp/mps"})
+        assert "expectation" not in alarms(report) and finding(report, "untested")
+
     def test_a_sleeping_card_is_not_asked(self, node):
         node.add_nvidia()
         node.write("sys/bus/pci/devices/0000:1a:00.0/power/runtime_status", "suspended")

@@ -17,7 +17,8 @@ def test_plans_for_a_real_machine_raise_no_warning(topology):
     machine = ["--topology", topology]
     report = report_of(BINDCHECK, "preview", *machine, "--cpus", "none", "--ranks-per-node", 1)
     cpus = len(numbers(report["nodes"][0]["allocation"]))
-    gpus = len(report["topologies"][0].get("gpus", []))
+    vendors = [gpu["kind"] for gpu in report["topologies"][0].get("gpus", [])]
+    gpus = sum(vendor == vendors[0] for vendor in vendors)
     shapes = random.Random(topology.name)
     for _ in range(20):
         ranks = shapes.randint(1, min(cpus, 24))
