@@ -3,6 +3,7 @@
 #include "render/cells.h"
 
 #include "model/bitmap.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 
@@ -30,7 +31,7 @@ void cell_add_abridged(struct buf *out, const struct ranges *set)
     if (out->length - start <= LONGEST_PLAIN_LIST)
         return;
     out->length = start;
-    for (int i = 0, length; i<set->count; i += length> 2 ? length : 1) {
+    for (int i = 0; i < set->count;) {
         const struct range *first = &set->items[i];
 
         buf_puts(out, i ? "," : "");
@@ -38,13 +39,30 @@ void cell_add_abridged(struct buf *out, const struct ranges *set)
             buf_puts(out, "...");
             return;
         }
-        length = stride_length(set, i);
+
+        int length = stride_length(set, i);
+
         if (length > 2)
             buf_printf(out, "%d-%d:%d", first->first, first[length - 1].first,
                        first[1].first - first->first);
         else
             ranges_format(out, &(struct ranges){set->items + i, 1}, 0);
+        i += length > 2 ? length : 1;
     }
+}
+
+void cell_add_ranks(struct buf *out, const struct ranges *ranks)
+{
+    buf_printf(out, "rank%s ", text_plural(ranges_size(ranks)));
+    cell_add_abridged(out, ranks);
+}
+
+void cell_add_cpus(struct buf *out, hwloc_const_bitmap_t cpus)
+{
+    struct ranges set = bitmap_ranges(cpus);
+
+    cell_add_abridged(out, &set);
+    ranges_free(&set);
 }
 
 static const char *spell_level(struct places *places, const struct topo *topo,
@@ -153,13 +171,22 @@ static void add_devices(struct buf *out, const struct device *devices,
     buf_puts(out, set->count == 0 ? "none" : "");
 }
 
+const struct mask *setup_own_gpus(const struct setup *setup,
+                                  const struct topo *topo)
+{
+    const struct mask *gpus = setup_gpus(setup);
+    bool own = gpus && (gpus->count < topo->ngpus || gpus->count == 1 ||
+                        gpus == setup->used_gpus);
+
+    return own ? gpus : NULL;
+}
+
 void cell_add_gpus(struct buf *out, const struct topo *topo,
                    const struct setup *setup)
 {
-    const struct mask *gpus = setup_gpus(setup);
+    const struct mask *gpus = setup_own_gpus(setup, topo);
 
-    if (gpus && (gpus->count < topo->ngpus || gpus->count == 1 ||
-                 gpus == setup->used_gpus))
+    if (gpus)
         add_devices(out, topo->gpus, gpus, setup->used_gpus);
     else if (topo->ngpus > 0)
         buf_puts(out, setup->gpu_doubt ? "?" : "all");

@@ -24,8 +24,12 @@ void places_free(struct places *places);
 
 /* Add a set as a list, with strides if it is long, and cut if it still is. */
 void cell_add_abridged(struct buf *out, const struct ranges *set);
+/* The same for a bitmap. */
+void cell_add_cpus(struct buf *out, hwloc_const_bitmap_t cpus);
 
 /* These add unescaped text. */
+/* "rank 3" or "ranks 0-2,8", abridged */
+void cell_add_ranks(struct buf *out, const struct ranges *ranks);
 /* "bindcheck, openmp_worker x3, (async)" */
 void cell_add_threads(struct buf *out, const struct rank *rank);
 /* "cuda0,cuda1"; "all" or "none"; "?" if it cannot be known. In `run` and `ps`,
@@ -34,6 +38,11 @@ void cell_add_gpus(struct buf *out, const struct topo *topo,
                    const struct setup *setup);
 void cell_add_nics(struct buf *out, const struct topo *topo,
                    const struct setup *setup);
+
+/* The GPUs that a rank uses or is limited to; NULL if it sees all of several,
+ * or that is unknown. */
+const struct mask *setup_own_gpus(const struct setup *setup,
+                                  const struct topo *topo);
 
 /* Does any worker have a mask other than the rank's? */
 bool rank_has_pinned_workers(const struct rank *rank);

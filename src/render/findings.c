@@ -12,6 +12,79 @@
 /* A finding takes up to three lines. */
 enum { FINDINGS_SHOWN = 18, HOST_RANGES_NAMED = 8 };
 
+const struct rank *named_ranks_next(struct named_ranks *named)
+{
+    while (named->at == named->end) {
+        if (named->range == named->finding->ranks.count)
+            return NULL;
+
+        struct range range = named->finding->ranks.items[named->range++];
+
+        named->at = job_find_rank(named->job, range.first);
+        named->end = job_find_rank(named->job, range.last + 1);
+    }
+    return &named->job->ranks[named->at++];
+}
+
+static struct finding_runs find_runs(const struct verdict *verdict)
+{
+    struct finding_runs runs = {0};
+
+    for (int i = 0; i < verdict->nfindings; i++) {
+        const struct finding *finding = &verdict->findings[i];
+
+        if (i == 0 || finding->rule != finding[-1].rule ||
+            finding->severity != finding[-1].severity)
+            APPEND(runs.items, runs.count,
+                   ((struct finding_run){.first = finding}));
+        runs.items[runs.count - 1].count++;
+    }
+    return runs;
+}
+
+struct finding_runs findings_select(const struct verdict *verdict, int most)
+{
+    struct finding_runs runs = find_runs(verdict);
+    int left = most < verdict->nfindings ? most : verdict->nfindings;
+
+    while (left > 0 && runs.count > 0)
+        for (int i = 0; i < runs.count && left > 0; i++)
+            if (runs.items[i].shown < runs.items[i].count) {
+                runs.items[i].shown++;
+                left--;
+            }
+    return runs;
+}
+
+void findings_add_cut(struct buf *out, const struct job *job,
+                      const struct finding_run *run)
+{
+    const char **hosts = NULL;
+    int nhosts = 0;
+
+    for (int i = run->shown; i < run->count; i++) {
+        struct named_ranks named = {.job = job, .finding = &run->first[i]};
+
+        for (const struct rank *rank; (rank = named_ranks_next(&named));)
+            if (nhosts == 0 || hosts[nhosts - 1] != rank->host)
+                APPEND(hosts, nhosts, rank->host);
+    }
+    buf_printf(out, "%d not shown%s", run->count - run->shown,
+               nhosts ? ", on " : "");
+    hostlist_format(out, hosts, nhosts, HOST_RANGES_NAMED);
+    buf_puts(out, "; --all lists every finding");
+    free(hosts);
+}
+
+static enum severity tone_of(const struct verdict *verdict)
+{
+    const char *word = verdict_word(verdict);
+
+    if (strcmp(word, "fail") == 0)
+        return SEVERITY_ERROR;
+    return strcmp(word, "warn") == 0 ? SEVERITY_WARNING : SEVERITY_NONE;
+}
+
 void findings_add_colored(struct buf *out, const char *text,
                           enum severity severity, const struct style *style)
 {
@@ -51,75 +124,27 @@ static void add_finding(struct buf *out, const struct finding *finding,
     *last_fix = finding->fix;
 }
 
-static void add_cut(struct buf *out, const struct verdict *verdict,
-                    const struct finding *first, int count,
-                    const struct style *style)
+static void add_cut(struct buf *out, const struct job *job,
+                    const struct finding_run *run, const struct style *style)
 {
-    const struct job *job = verdict->job;
-    const char **names = NULL;
-    struct buf hosts = {0};
-    int nnames = 0;
+    enum severity severity = run->first->severity;
+    struct buf text = {0};
 
-    for (const struct finding *finding = first; finding < first + count;
-         finding++)
-        for (int i = 0; i < finding->ranks.count; i++)
-            for (int at = job_find_rank(job, finding->ranks.items[i].first);
-                 at < job->nranks &&
-                 job->ranks[at].id <= finding->ranks.items[i].last;
-                 at++)
-                if (nnames == 0 || names[nnames - 1] != job->ranks[at].host)
-                    APPEND(names, nnames, job->ranks[at].host);
-    hostlist_format(&hosts, names, nnames, HOST_RANGES_NAMED);
-    findings_add_colored(out, severity_name(first->severity), first->severity,
-                         style);
-    buf_printf(out, ": %d not shown%s", count, nnames ? ", on " : "");
-    text_add_terminal(out, buf_text(&hosts));
-    buf_printf(out, "; --all lists every finding [%s]\n", first->rule->id);
-    buf_free(&hosts);
-    free(names);
-}
-
-/* How many findings from 'start' on have its rule and severity. */
-static int run_length(const struct verdict *verdict, int start)
-{
-    const struct finding *first = &verdict->findings[start];
-    int length = 1;
-
-    while (start + length < verdict->nfindings &&
-           first[length].rule == first->rule &&
-           first[length].severity == first->severity)
-        length++;
-    return length;
-}
-
-/* The most that each run can show, so that no rule hides another. */
-static int allowance(const struct verdict *verdict)
-{
-    for (int each = FINDINGS_SHOWN; each > 1; each--) {
-        int shown = 0;
-
-        for (int i = 0, length; i < verdict->nfindings; i += length) {
-            length = run_length(verdict, i);
-            shown += length < each ? length : each;
-        }
-        if (shown <= FINDINGS_SHOWN)
-            return each;
-    }
-    return 1;
+    findings_add_cut(&text, job, run);
+    findings_add_colored(out, severity_name(severity), severity, style);
+    buf_puts(out, ": ");
+    text_add_terminal(out, buf_text(&text));
+    buf_printf(out, " [%s]\n", run->first->rule->id);
+    buf_free(&text);
 }
 
 static void add_verdict(struct buf *out, const struct verdict *verdict,
                         const struct style *style)
 {
-    const char *word = verdict_word(verdict);
     struct buf line = {0};
 
     verdict_add_summary(&line, verdict);
-    findings_add_colored(out, buf_text(&line),
-                         *word == 'f'   ? SEVERITY_ERROR
-                         : *word == 'w' ? SEVERITY_WARNING
-                                        : SEVERITY_NONE,
-                         style);
+    findings_add_colored(out, buf_text(&line), tone_of(verdict), style);
     buf_putc(out, '\n');
     buf_free(&line);
 }
@@ -127,22 +152,21 @@ static void add_verdict(struct buf *out, const struct verdict *verdict,
 void findings_add_text(struct buf *out, const struct verdict *verdict,
                        const struct style *style)
 {
-    int each = style->all ? verdict->nfindings : allowance(verdict);
-    int left = style->all ? verdict->nfindings : FINDINGS_SHOWN;
+    struct finding_runs runs = findings_select(
+        verdict, style->all ? verdict->nfindings : FINDINGS_SHOWN);
     const char *last_fix = "";
 
     if (!style->quiet)
         remarks_on_scheduling(verdict->job, style->all, add_remark, out);
     remarks_on_gaps(verdict->job, add_remark, out);
-    for (int i = 0, length; i < verdict->nfindings; i += length) {
-        int shown = 0;
+    for (int i = 0; i < runs.count; i++) {
+        const struct finding_run *run = &runs.items[i];
 
-        length = run_length(verdict, i);
-        for (; shown < length && shown < each && left > 0; left--)
-            add_finding(out, &verdict->findings[i + shown++], &last_fix, style);
-        if (shown < length)
-            add_cut(out, verdict, &verdict->findings[i + shown], length - shown,
-                    style);
+        for (int n = 0; n < run->shown; n++)
+            add_finding(out, &run->first[n], &last_fix, style);
+        if (run->shown < run->count)
+            add_cut(out, verdict->job, run, style);
     }
     add_verdict(out, verdict, style);
+    free(runs.items);
 }

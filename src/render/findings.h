@@ -1,9 +1,37 @@
-/* The findings and the verdict as a terminal shows them, below a table or a
- * map. */
+/* Which findings a report has room for, and how a terminal shows them and the
+ * verdict, below a table or a map. */
 #ifndef BINDCHECK_FINDINGS_H
 #define BINDCHECK_FINDINGS_H
 
 #include "render/render.h"
+
+/* Goes through the ranks that a finding names. Set the first two members. */
+struct named_ranks {
+    const struct job *job;
+    const struct finding *finding;
+    int range, at, end;
+};
+
+/* In rank order; NULL after the last. */
+const struct rank *named_ranks_next(struct named_ranks *named);
+
+/* Consecutive findings of one rule and severity. */
+struct finding_run {
+    const struct finding *first;
+    int count;
+    int shown; /* how many of the first ones there is room for */
+};
+
+struct finding_runs {
+    int count;
+    struct finding_run *items; /* the caller frees them */
+};
+
+/* Share room for 'most' findings, so that no rule hides another. */
+struct finding_runs findings_select(const struct verdict *verdict, int most);
+/* Add "5 not shown, on HOSTS; --all lists every finding", unescaped. */
+void findings_add_cut(struct buf *out, const struct job *job,
+                      const struct finding_run *run);
 
 /* Unless the style asks for all, this stays under 100 lines, and counts what it
  * leaves out. */

@@ -23,7 +23,7 @@ static void add_rank_key(struct buf *key, const struct verdict *verdict,
 {
     const struct setup *setup = rank->setup;
     const uintptr_t traits[] = {
-        verdict_flags(verdict, rank), (uintptr_t)rank->nworkers,
+        rank_alarm(verdict, rank),    (uintptr_t)rank->nworkers,
         setup->memory_policy,         (uintptr_t)setup->memory_nodes,
         (uintptr_t)setup_gpus(setup), (uintptr_t)setup->nics,
         (uintptr_t)setup->program};
@@ -32,23 +32,30 @@ static void add_rank_key(struct buf *key, const struct verdict *verdict,
 }
 
 static void add_node_key(struct buf *key, const struct node *node,
-                         const void *verdict)
+                         const void *context)
 {
+    const struct strains *strains = context;
+    bool intruded = false;
+
     add_machine_key(key, node, NULL);
     for (int i = 0; i < node->nranks; i++) {
         const struct rank *rank = node->ranks[i];
 
-        add_rank_key(key, verdict, rank);
+        add_rank_key(key, strains->verdict, rank);
         KEY_ADD(key, rank->cpus);
+        KEY_ADD(key, strains->of_ranks[rank - strains->verdict->job->ranks]);
         for (int t = 0; t < rank->nthreads; t++)
             if (rank->threads[t].role == ROLE_WORKER)
                 KEY_ADD(key, rank->threads[t].cpus);
+        intruded |= strains_name(strains, rank, STRAIN_FOREIGN_LOAD);
     }
+    for (int i = 0; i < node->nforeign && intruded; i++)
+        KEY_ADD(key, node->foreign[i].cpus);
 }
 
-struct node_groups fold_nodes(const struct verdict *verdict)
+struct node_groups fold_nodes(const struct strains *strains)
 {
-    return node_groups_make(verdict->job, add_node_key, verdict);
+    return node_groups_make(strains->verdict->job, add_node_key, strains);
 }
 
 struct node_groups fold_machines(const struct job *job)
@@ -60,22 +67,46 @@ void fold_add_machine(struct buf *out, const struct node *node)
 {
     topo_describe(out, node->topo);
     if (node->allocation->count < node->topo->cpus->count) {
-        struct ranges cpus = bitmap_ranges(node->allocation->bits);
-
         buf_puts(out, "; the job may use ");
-        cell_add_abridged(out, &cpus);
-        ranges_free(&cpus);
+        cell_add_cpus(out, node->allocation->bits);
     }
-    if (node->isolated)
-        buf_printf(out, "; isolated: %s", node->isolated->list);
+    if (node->isolated && node->isolated->count > 0) {
+        buf_puts(out, "; isolated: ");
+        cell_add_cpus(out, node->isolated->bits);
+    }
 }
 
-bool node_is_flagged(const struct verdict *verdict, const struct node *node)
+enum severity rank_alarm(const struct verdict *verdict, const struct rank *rank)
 {
+    return verdict_flags(verdict, rank)
+               ? (enum severity)verdict->worst[rank - verdict->job->ranks]
+               : SEVERITY_NONE;
+}
+
+enum severity node_alarm(const struct verdict *verdict, const struct node *node)
+{
+    enum severity worst = SEVERITY_NONE;
+
     for (int i = 0; i < node->nranks; i++)
-        if (verdict_flags(verdict, node->ranks[i]))
-            return true;
-    return false;
+        if (rank_alarm(verdict, node->ranks[i]) > worst)
+            worst = rank_alarm(verdict, node->ranks[i]);
+    return worst;
+}
+
+void rank_set_add(struct rank_set *set, const struct rank *rank)
+{
+    if (set->count++ == 0) {
+        set->first = rank;
+        set->cpus = xbitmap(NULL);
+    }
+    ranges_add(&set->ids, rank->id, rank->id);
+    hwloc_bitmap_or(set->cpus, set->cpus, rank->cpus->bits);
+}
+
+void rank_set_free(struct rank_set *set)
+{
+    ranges_free(&set->ids);
+    hwloc_bitmap_free(set->cpus);
 }
 
 static void add_set_key(struct buf *key, const struct verdict *verdict,
@@ -112,12 +143,8 @@ struct rank_sets fold_ranks(const struct verdict *verdict,
             at = dict_put(&known, key.data, key.length)->number;
         }
         if (at == sets.count)
-            APPEND(sets.items, sets.count,
-                   ((struct rank_set){.first = rank, .cpus = xbitmap(NULL)}));
-        sets.items[at].count++;
-        ranges_add(&sets.items[at].ids, rank->id, rank->id);
-        hwloc_bitmap_or(sets.items[at].cpus, sets.items[at].cpus,
-                        rank->cpus->bits);
+            APPEND(sets.items, sets.count, (struct rank_set){0});
+        rank_set_add(&sets.items[at], rank);
     }
     dict_free(&known);
     buf_free(&key);
@@ -126,10 +153,8 @@ struct rank_sets fold_ranks(const struct verdict *verdict,
 
 void rank_sets_free(struct rank_sets *sets)
 {
-    for (int i = 0; i < sets->count; i++) {
-        ranges_free(&sets->items[i].ids);
-        hwloc_bitmap_free(sets->items[i].cpus);
-    }
+    for (int i = 0; i < sets->count; i++)
+        rank_set_free(&sets->items[i]);
     free(sets->items);
     *sets = (struct rank_sets){0};
 }

@@ -2,76 +2,109 @@
 
 #include "render/folding.h"
 
+#include "util/text.h"
+
 #include <stdlib.h>
 
-enum {
-    MOST_UNMERGED_RANKS = 16, /* of one node */
-    FEWEST_ROWS = 2,          /* of a layout, before whole layouts are cut */
-    MOST_ROWS = 32,
-};
+enum { HOST_RANGES_NAMED = 4, HOST_RANGES_CUT = 256 };
 
 static int by_interest(const void *a, const void *b)
 {
     const struct layout *x = a, *y = b;
 
-    if (x->flagged != y->flagged)
-        return x->flagged ? -1 : 1;
+    if (x->alarm != y->alarm)
+        return (int)y->alarm - (int)x->alarm;
     return x->group < y->group ? -1 : x->group > y->group;
 }
 
 /* The commonest layout is what the odd ones are compared with. */
-static void order_layouts(struct folding *folding,
-                          const struct verdict *verdict)
+static void order_layouts(struct folding *folding)
 {
-    int count = folding->groups.count, commonest = 0;
+    const struct node_group *groups = folding->groups.items;
+    int commonest = 0;
 
-    for (int i = 0; i < count; i++)
-        if (folding->groups.items[i].count >
-            folding->groups.items[commonest].count)
+    for (int i = 0; i < folding->count; i++)
+        if (groups[i].count > groups[commonest].count)
             commonest = i;
-    folding->layouts = xcalloc((size_t)count, sizeof(*folding->layouts));
-    for (int i = 0; i < count; i++) {
-        const struct node_group *group = &folding->groups.items[i];
-
+    for (int i = 0; i < folding->count; i++)
         folding->layouts[i == commonest ? 0 : i + (i < commonest)] =
-            (struct layout){.group = group,
-                            .flagged =
-                                node_is_flagged(verdict, group->nodes[0])};
-    }
-    qsort(folding->layouts + 1, (size_t)count - 1, sizeof(*folding->layouts),
-          by_interest);
+            (struct layout){&groups[i],
+                            node_alarm(folding->verdict, groups[i].nodes[0])};
+    qsort(folding->layouts + 1, (size_t)folding->count - 1,
+          sizeof(*folding->layouts), by_interest);
 }
 
-struct folding folding_make(const struct verdict *verdict, int lines)
+struct folding folding_make(const struct verdict *verdict)
 {
-    struct folding folding = {.groups = fold_nodes(verdict)};
-    int count = folding.groups.count;
+    struct folding folding = {.verdict = verdict,
+                              .strains = strains_find(verdict)};
 
-    order_layouts(&folding, verdict);
-    for (; folding.shown < count; folding.shown++) {
-        struct layout *layout = &folding.layouts[folding.shown];
-        const struct node *node = layout->group->nodes[0];
-        int rows = folding.shown == 0 ? MOST_ROWS
-                                      : lines / (count - folding.shown) - 2;
-
-        rows = rows < FEWEST_ROWS ? FEWEST_ROWS
-               : rows > MOST_ROWS ? MOST_ROWS
-                                  : rows;
-        if (folding.shown > 0 && lines < rows + 2)
-            break;
-        layout->sets = fold_ranks(verdict, node,
-                                  node->nranks > MOST_UNMERGED_RANKS ||
-                                      node->nranks > rows);
-        layout->rows = layout->sets.count < rows ? layout->sets.count : rows;
-        lines -= 1 + layout->rows + (layout->rows < layout->sets.count);
-    }
+    folding.groups = fold_nodes(&folding.strains);
+    folding.count = folding.groups.count;
+    folding.layouts = xcalloc((size_t)folding.count, sizeof(*folding.layouts));
+    order_layouts(&folding);
     return folding;
 }
 
 void folding_free(struct folding *folding)
 {
-    for (int i = 0; i < folding->shown; i++)
-        rank_sets_free(&folding->layouts[i].sets);
     free(folding->layouts);
     node_groups_free(&folding->groups);
+    strains_free(&folding->strains);
+}
+
+void layout_add_hosts(struct buf *out, const struct layout *layout, bool all)
+{
+    node_group_hosts(out, layout->group, all ? 0 : HOST_RANGES_NAMED);
+}
+
+void layout_add_census(struct buf *out, const struct layout *layout)
+{
+    const struct node_group *group = layout->group;
+
+    if (group->count > 1)
+        buf_printf(out, "%d nodes alike, each with ", group->count);
+    text_add_count(out, group->nodes[0]->nranks, "rank");
+    if (group->count > 1)
+        buf_printf(out, "; the rank numbers are those of %s",
+                   group->nodes[0]->host);
+}
+
+static void add_hosts_within(struct buf *out, const struct node_group *group,
+                             size_t most_bytes)
+{
+    size_t start = out->length;
+
+    for (int most = HOST_RANGES_CUT; most > 0; most = most * 3 / 4) {
+        out->length = start;
+        node_group_hosts(out, group, most);
+        if (out->length - start <= most_bytes)
+            return;
+    }
+}
+
+bool folding_add_cut(struct buf *out, const struct folding *folding, int shown,
+                     bool flagged, size_t most_bytes)
+{
+    struct node_group cut = {0};
+    int layouts = 0;
+
+    for (int i = shown; i < folding->count; i++) {
+        const struct layout *layout = &folding->layouts[i];
+
+        if ((layout->alarm != SEVERITY_NONE) != flagged)
+            continue;
+        layouts++;
+        for (int n = 0; n < layout->group->count; n++)
+            APPEND(cut.nodes, cut.count, layout->group->nodes[n]);
+    }
+    if (layouts == 0)
+        return false;
+    text_add_count(out, cut.count, "more node");
+    buf_puts(out, " in ");
+    text_add_count(out, layouts, "other layout");
+    buf_puts(out, flagged ? ", flagged: " : ", not flagged: ");
+    add_hosts_within(out, &cut, most_bytes);
+    free(cut.nodes);
+    return true;
 }

@@ -1,26 +1,36 @@
-/* Which of a large job's layouts get rows in a table of limited length. */
+/* A job's distinct node layouts, in the order in which they deserve room. */
 #ifndef BINDCHECK_FOLDING_H
 #define BINDCHECK_FOLDING_H
 
 #include "render/fold.h"
 
-/* Nodes that look alike, and how much of them is shown. */
+/* Nodes that look alike. The first one stands for all. */
 struct layout {
     const struct node_group *group;
-    bool flagged;
-    struct rank_sets sets;
-    int rows;
+    enum severity alarm; /* see node_alarm() */
 };
 
 struct folding {
+    const struct verdict *verdict;
+    struct strains strains;
     struct node_groups groups;
-    struct layout *layouts; /* the commonest, the flagged, the rest */
-    int shown;              /* only these first ones have sets and rows */
+    int count;
+    struct layout *layouts; /* the commonest, then the gravest first */
 };
 
-/* Fit the job in 'lines'. A layout takes a heading, its rows, and a line for
- * any that are left out. */
-struct folding folding_make(const struct verdict *verdict, int lines);
+/* It borrows the verdict. */
+struct folding folding_make(const struct verdict *verdict);
 void folding_free(struct folding *folding);
+
+/* These add unescaped text. */
+/* "node[001-511]", cut if it is long, unless 'all' is set */
+void layout_add_hosts(struct buf *out, const struct layout *layout, bool all);
+/* "8 ranks"; of several nodes, also how many and whose ranks are shown */
+void layout_add_census(struct buf *out, const struct layout *layout);
+/* "3 more nodes in 2 other layouts, flagged: HOSTS", in about 'most_bytes', for
+ * the flagged layouts after the first 'shown', or for the others. Returns false
+ * and adds nothing if there are none. */
+bool folding_add_cut(struct buf *out, const struct folding *folding, int shown,
+                     bool flagged, size_t most_bytes);
 
 #endif

@@ -1,4 +1,6 @@
 libbindcheck_a_SOURCES += \
+	src/render/block.c \
+	src/render/block.h \
 	src/render/cells.c \
 	src/render/cells.h \
 	src/render/csv.c \
@@ -10,6 +12,8 @@ libbindcheck_a_SOURCES += \
 	src/render/folding.h \
 	src/render/json.c \
 	src/render/junit.c \
+	src/render/listing.c \
+	src/render/listing.h \
 	src/render/mpich.c \
 	src/render/policy.c \
 	src/render/remarks.c \
@@ -18,4 +22,6 @@ libbindcheck_a_SOURCES += \
 	src/render/render.h \
 	src/render/rows.c \
 	src/render/rows.h \
+	src/render/strain.c \
+	src/render/strain.h \
 	src/render/table.c

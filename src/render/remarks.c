@@ -50,9 +50,8 @@ void remarks_on_gaps(const struct job *job, remark_fn *take, void *context)
     }
     for (int i = 0; i < gaps.count; i++) {
         text.length = 0;
-        buf_printf(&text, "for rank%s ",
-                   text_plural(ranges_size(&gaps.items[i].ranks)));
-        cell_add_abridged(&text, &gaps.items[i].ranks);
+        buf_puts(&text, "for ");
+        cell_add_ranks(&text, &gaps.items[i].ranks);
         buf_printf(&text, ": %s%s", gaps.items[i].prefix, gaps.items[i].what);
         if (i == MOST_GAPS - 1 && gaps.count > MOST_GAPS)
             buf_printf(&text, " (and %d more such gaps)",

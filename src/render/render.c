@@ -33,6 +33,13 @@ const struct format *format_of_path(const char *path)
     return NULL;
 }
 
+int render_lines_left(int lines, const struct buf *text)
+{
+    for (size_t i = 0; i < text->length; i++)
+        lines -= text->data[i] == '\n';
+    return lines;
+}
+
 void render_spill(struct buf *text, FILE *stream)
 {
     if (text->length >= SPILL_BYTES)

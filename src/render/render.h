@@ -37,6 +37,11 @@ extern const char *const format_names[];
 /* By the extension of 'path', or NULL. */
 const struct format *format_of_path(const char *path);
 
+/* How long a format for the terminal may be, unless the style asks for all. */
+enum { MOST_TERMINAL_LINES = 200 };
+/* What remains of 'lines' after those of 'text'. */
+int render_lines_left(int lines, const struct buf *text);
+
 /* Write out 'text' once it has grown large, to keep a writer's memory small. */
 void render_spill(struct buf *text, FILE *stream);
 /* Write out the rest, and free it. */

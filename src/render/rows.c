@@ -58,7 +58,9 @@ void row_free(struct row *row)
 
 static void clear(struct row *row)
 {
-    row->flagged = false;
+    row->alarm = SEVERITY_NONE;
+    row->node = NULL;
+    row->cpus = NULL;
     for (int i = 0; i < COLUMN_COUNT; i++)
         row->cells[i].length = 0;
 }
@@ -99,6 +101,8 @@ static void put_place(struct row *row, const struct rank *rank,
         places_get(&row->places, topo_of(row, rank), cpus);
     const char *missing = *place->lists[LEVEL_CORE] ? "-" : "?";
 
+    row->node = &row->verdict->job->nodes[rank->node];
+    row->cpus = cpus;
     for (int i = 0; i < COUNT_OF(pairs); i++) {
         const char *list = place->lists[pairs[i].level];
 
@@ -128,7 +132,7 @@ static void put_stats(struct row *row, const struct sched_stats *stats)
 static void start_rank(struct row *row, const struct rank *rank)
 {
     clear(row);
-    row->flagged = verdict_flags(row->verdict, rank);
+    row->alarm = rank_alarm(row->verdict, rank);
     buf_puts(&row->cells[COLUMN_HOST], rank->host);
     if (row->shown[COLUMN_MEMORY])
         setup_add_memory(&row->cells[COLUMN_MEMORY], rank->setup);
@@ -167,6 +171,20 @@ void row_of_thread(struct row *row, const struct rank *rank,
     buf_puts(name, helper ? ")" : "");
 }
 
+/* A folded table has no rows for workers. */
+static void add_pinning(struct buf *out, const struct rank_set *set)
+{
+    hwloc_bitmap_t used = rank_worker_cpus(set->first);
+
+    buf_puts(out, "; pinned");
+    if (set->count == 1 && !hwloc_bitmap_iszero(used) &&
+        !hwloc_bitmap_isequal(used, set->cpus)) {
+        buf_puts(out, " to ");
+        cell_add_cpus(out, used);
+    }
+    hwloc_bitmap_free(used);
+}
+
 void row_of_set(struct row *row, const struct rank_set *set)
 {
     const struct rank *rank = set->first;
@@ -184,5 +202,5 @@ void row_of_set(struct row *row, const struct rank_set *set)
         cell_add_threads(threads, rank);
     }
     if (rank_has_pinned_workers(rank))
-        buf_puts(threads, "; pinned");
+        add_pinning(threads, set);
 }

@@ -37,7 +37,10 @@ extern const struct column_facts {
 struct row {
     const struct verdict *verdict;
     bool shown[COLUMN_COUNT]; /* the columns that tell something */
-    bool flagged;
+    enum severity alarm;      /* of its ranks; see rank_alarm() */
+    /* Where its ranks or its thread may run; NULL if that is unknown. */
+    const struct node *node;
+    const struct mask *cpus;
     struct buf cells[COLUMN_COUNT];
     struct places places;
     struct pool unions; /* of the masks of rank sets */

@@ -1,36 +1,48 @@
 /* The default format: a table that reads well in a batch log. */
 #include "config.h"
 
+#include "render/block.h"
 #include "render/findings.h"
-#include "render/folding.h"
-#include "render/rows.h"
+#include "render/listing.h"
 #include "util/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum {
-    MOST_UNFOLDED_RANKS = 64,
-    MOST_LINES = 200,
     MOST_MACHINES = 6,
-    MOST_CUT_LINES = 8,
     HOST_RANGES_NAMED = 4,
-    HOST_RANGES_CUT = 100,
     LINE_WIDTH = 100,
+    CUT_LINES = 8, /* for each list of nodes that are not shown */
+    CUT_BYTES = (CUT_LINES - 3) * LINE_WIDTH,
 };
 
 /* The rows are gone through twice: to measure the columns, then to print. */
 struct table {
     FILE *stream; /* NULL while measuring */
-    const struct verdict *verdict;
     const struct style *style;
     struct row row;
     int widths[COLUMN_COUNT];
     struct buf out, cell;
 };
 
-static void add_cell(struct table *table, enum column column)
+static void escape_cell(struct table *table, enum column column)
 {
+    table->cell.length = 0;
+    text_add_terminal(&table->cell, buf_text(&table->row.cells[column]));
+}
+
+static void measure_row(struct table *table)
+{
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        if (table->row.shown[column]) {
+            escape_cell(table, column);
+            if ((int)table->cell.length > table->widths[column])
+                table->widths[column] = (int)table->cell.length;
+        }
+}
+
+static void print_cell(struct table *table, enum column column)
+{
+    escape_cell(table, column);
+
     int padding = table->widths[column] - (int)table->cell.length;
 
     if (columns[column].is_number)
@@ -41,156 +53,74 @@ static void add_cell(struct table *table, enum column column)
                    columns[column].is_number ? 2 : padding + 2);
 }
 
-static void emit_row(struct table *table)
+static void print_row(struct table *table)
 {
-    if (table->stream && table->row.flagged)
-        findings_add_colored(&table->out, "! ", SEVERITY_ERROR, table->style);
-    else if (table->stream)
-        buf_puts(&table->out, "  ");
-    for (enum column column = 0; column < COLUMN_COUNT; column++) {
-        if (!table->row.shown[column])
-            continue;
-        table->cell.length = 0;
-        text_add_terminal(&table->cell, buf_text(&table->row.cells[column]));
-        if (table->stream)
-            add_cell(table, column);
-        else if ((int)table->cell.length > table->widths[column])
-            table->widths[column] = (int)table->cell.length;
-    }
+    struct buf *out = &table->out;
+
+    if (table->row.alarm != SEVERITY_NONE)
+        findings_add_colored(out, "!", table->row.alarm, table->style);
+    buf_puts(out, table->row.alarm != SEVERITY_NONE ? " " : "  ");
+    for (enum column column = 0; column < COLUMN_COUNT; column++)
+        if (table->row.shown[column])
+            print_cell(table, column);
+    /* A rank without threads leaves the last cell empty. */
+    while (out->length > 0 && out->data[out->length - 1] == ' ')
+        out->length--;
+    buf_putc(out, '\n');
+    render_spill(out, table->stream);
+}
+
+static void take_row(void *context)
+{
+    struct table *table = context;
+
+    if (table->stream)
+        print_row(table);
+    else
+        measure_row(table);
+}
+
+static void print_line(struct table *table, const char *lead, const char *text)
+{
     if (table->stream) {
-        buf_putc(&table->out, '\n');
-        render_spill(&table->out, table->stream);
-    }
-}
-
-/* Also empties 'line'. */
-static void emit_line(struct table *table, struct buf *line)
-{
-    if (table->stream) {
-        text_add_terminal(&table->out, buf_text(line));
+        buf_puts(&table->out, lead);
+        text_add_terminal(&table->out, text);
         buf_putc(&table->out, '\n');
     }
-    buf_free(line);
 }
 
-static void emit_every_rank(struct table *table)
+static void take_heading(const char *text, void *table)
 {
-    const struct job *job = table->verdict->job;
-
-    for (const struct rank *rank = job->ranks; rank < job->ranks + job->nranks;
-         rank++) {
-        bool pinned = rank_has_pinned_workers(rank);
-
-        row_of_rank(&table->row, rank);
-        emit_row(table);
-        for (int i = 0; i < rank->nthreads; i++)
-            if (table->style->all ||
-                (pinned && rank->threads[i].role == ROLE_WORKER)) {
-                row_of_thread(&table->row, rank, &rank->threads[i]);
-                emit_row(table);
-            }
-    }
+    print_line(table, "-- ", text);
 }
 
-static void emit_heading(struct table *table, const struct node_group *group)
+static void take_omission(const char *text, void *table)
 {
-    struct buf line = {0};
-
-    buf_puts(&line, "-- ");
-    node_group_hosts(&line, group, HOST_RANGES_NAMED);
-    buf_puts(&line, ": ");
-    if (group->count > 1)
-        buf_printf(&line, "%d nodes alike, each with ", group->count);
-    text_add_count(&line, group->nodes[0]->nranks, "rank");
-    emit_line(table, &line);
+    print_line(table, "  ", text);
 }
 
-/* Where rows must be left out, flagged ones stay. */
-static void emit_layout(struct table *table, const struct layout *layout)
+static void read_rows(struct table *table, const struct listing *listing)
 {
-    int flagged = 0, shown = 0, hidden = 0;
-    struct buf line = {0};
-
-    emit_heading(table, layout->group);
-    for (int i = 0; i < layout->sets.count; i++)
-        flagged += verdict_flags(table->verdict, layout->sets.items[i].first);
-    for (int i = 0; i < layout->sets.count; i++) {
-        const struct rank_set *set = &layout->sets.items[i];
-        bool is_flagged = verdict_flags(table->verdict, set->first);
-
-        flagged -= is_flagged;
-        if (shown + (is_flagged ? 0 : flagged) >= layout->rows) {
-            hidden += set->count;
-            continue;
-        }
-        row_of_set(&table->row, set);
-        emit_row(table);
-        shown++;
-    }
-    if (hidden > 0) {
-        buf_printf(&line, "  ... and %d more rank%s", hidden,
-                   text_plural(hidden));
-        emit_line(table, &line);
-    }
-}
-
-/* A host list has no spaces to wrap at. */
-static void emit_long_list(struct table *table, const char *list)
-{
-    for (int lines = 1; *list; lines++) {
-        size_t length = strlen(list);
-        const char *comma = length > LINE_WIDTH && lines < MOST_CUT_LINES
-                                ? strchr(list + LINE_WIDTH - 20, ',')
-                                : NULL;
-        struct buf line = {0};
-
-        length = comma ? (size_t)(comma + 1 - list) : length;
-        buf_printf(&line, "   %.*s", (int)length, list);
-        emit_line(table, &line);
-        list += length;
-    }
-}
-
-static void emit_cut_layouts(struct table *table, const struct folding *folding,
-                             bool flagged)
-{
-    struct node_group cut = {0};
-    struct buf line = {0};
-
-    for (int i = folding->shown; i < folding->groups.count; i++) {
-        const struct layout *layout = &folding->layouts[i];
-
-        for (int n = 0; layout->flagged == flagged && n < layout->group->count;
-             n++)
-            APPEND(cut.nodes, cut.count, layout->group->nodes[n]);
-    }
-    if (cut.count == 0)
-        return;
-    buf_printf(&line, "-- %d more node%s with other layouts, %s:", cut.count,
-               text_plural(cut.count), flagged ? "flagged" : "not flagged");
-    emit_line(table, &line);
-    node_group_hosts(&line, &cut, HOST_RANGES_CUT);
-    emit_long_list(table, buf_text(&line));
-    buf_free(&line);
-    free(cut.nodes);
-}
-
-static void emit_rows(struct table *table, const struct folding *folding)
-{
-    struct buf line = {0};
-
     row_of_titles(&table->row);
-    emit_row(table);
-    if (!folding) {
-        emit_every_rank(table);
-        return;
+    take_row(table);
+    listing_read(listing,
+                 &(struct listing_reader){&table->row, take_row, take_heading,
+                                          take_omission, table});
+}
+
+static void add_cut_layouts(struct buf *out, const struct listing *listing,
+                            bool flagged)
+{
+    struct block block = {0};
+    struct buf text = {0};
+
+    if (folding_add_cut(&text, &listing->folding, listing->shown, flagged,
+                        CUT_BYTES)) {
+        block_put(&block, "-- ", NULL);
+        block_put_wrapped(&block, buf_text(&text), 3, LINE_WIDTH);
+        block_drain(&block, out);
     }
-    for (int i = 0; i < folding->shown; i++)
-        emit_layout(table, &folding->layouts[i]);
-    emit_cut_layouts(table, folding, true);
-    emit_cut_layouts(table, folding, false);
-    buf_puts(&line, "-- folded: --all shows every rank and thread");
-    emit_line(table, &line);
+    buf_free(&text);
 }
 
 static void add_machines(struct buf *out, const struct job *job, bool all)
@@ -198,6 +128,7 @@ static void add_machines(struct buf *out, const struct job *job, bool all)
     struct node_groups machines = fold_machines(job);
     int shown =
         all || machines.count < MOST_MACHINES ? machines.count : MOST_MACHINES;
+    struct block block = {0};
     struct buf line = {0};
 
     for (int i = 0; i < shown; i++) {
@@ -206,45 +137,40 @@ static void add_machines(struct buf *out, const struct job *job, bool all)
                          all ? 0 : HOST_RANGES_NAMED);
         buf_puts(&line, ": ");
         fold_add_machine(&line, machines.items[i].nodes[0]);
-        text_add_terminal(out, buf_text(&line));
-        buf_putc(out, '\n');
+        block_put_wrapped(&block, buf_text(&line), 2, LINE_WIDTH);
+        block_drain(&block, out);
     }
     if (shown < machines.count)
-        buf_printf(out, "... and %d more kinds of node\n",
-                   machines.count - shown);
+        buf_printf(out, "... and %d more kind%s of node\n",
+                   machines.count - shown, text_plural(machines.count - shown));
     buf_putc(out, '\n');
     buf_free(&line);
     node_groups_free(&machines);
 }
 
-static int count_lines(const struct buf *text)
-{
-    int lines = 0;
-
-    for (size_t i = 0; i < text->length; i++)
-        lines += text->data[i] == '\n';
-    return lines;
-}
-
 static void write_ranks(FILE *stream, const struct verdict *verdict,
                         const struct style *style, int lines)
 {
-    struct table table = {.verdict = verdict, .style = style};
-    bool folds = !style->all && verdict->job->nranks > MOST_UNFOLDED_RANKS;
-    struct folding folding = {0};
+    struct table table = {.style = style};
 
     add_machines(&table.out, verdict->job, style->all);
     /* The titles, the two lists of cut nodes, and two lines at the end. */
-    lines -= count_lines(&table.out) + 1 + 2 * (1 + MOST_CUT_LINES) + 2;
-    if (folds)
-        folding = folding_make(verdict, lines);
+    lines = render_lines_left(lines, &table.out) - 1 - 2 * CUT_LINES - 2;
+
+    struct listing listing = listing_make(verdict, style->all, lines);
+
     row_init(&table.row, verdict, style->all);
-    emit_rows(&table, folds ? &folding : NULL);
+    read_rows(&table, &listing);
     table.stream = stream;
-    emit_rows(&table, folds ? &folding : NULL);
+    read_rows(&table, &listing);
+    if (listing.folded) {
+        add_cut_layouts(&table.out, &listing, true);
+        add_cut_layouts(&table.out, &listing, false);
+        buf_puts(&table.out, "-- folded: --all shows every rank and thread\n");
+    }
     buf_putc(&table.out, '\n');
     render_finish(&table.out, stream);
-    folding_free(&folding);
+    listing_free(&listing);
     row_free(&table.row);
     buf_free(&table.cell);
 }
@@ -257,6 +183,6 @@ void render_table(FILE *stream, const struct verdict *verdict,
     findings_add_text(&findings, verdict, style);
     if (!style->quiet)
         write_ranks(stream, verdict, style,
-                    MOST_LINES - count_lines(&findings));
+                    render_lines_left(MOST_TERMINAL_LINES, &findings));
     render_finish(&findings, stream);
 }
