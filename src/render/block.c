@@ -95,6 +95,19 @@ void block_put_wrapped(struct block *block, const char *text, int indent,
     buf_free(&safe);
 }
 
+void block_flow_text(struct block *block, const char *text, bool first,
+                     int width)
+{
+    static const char gap[] = "   ";
+
+    if (first ||
+        last_line(block)->width + (int)(strlen(gap) + strlen(text)) > width)
+        block_break(block);
+    else
+        block_put(block, gap, NULL);
+    block_put_wrapped(block, text, 2, width);
+}
+
 static void paste(struct block *block, struct block *part, int top, int left)
 {
     while (block->height < top + part->height)

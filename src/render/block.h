@@ -5,6 +5,8 @@
 
 #include "util/buf.h"
 
+#include <stdbool.h>
+
 struct block {
     int width; /* of its longest line; colour codes take no room */
     int height;
@@ -22,6 +24,10 @@ void block_fill(struct block *block, char fill, int column);
  * lines after the first start at column 'indent'. */
 void block_put_wrapped(struct block *block, const char *text, int indent,
                        int width);
+/* Add outside text as one item of a list: on the last line if it is not the
+ * 'first' and fits there, otherwise on a new one. */
+void block_flow_text(struct block *block, const char *text, bool first,
+                     int width);
 
 /* These take the lines of 'part', and leave it empty. */
 void block_add_below(struct block *block, struct block *part);

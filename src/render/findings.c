@@ -85,15 +85,22 @@ static enum severity tone_of(const struct verdict *verdict)
     return strcmp(word, "warn") == 0 ? SEVERITY_WARNING : SEVERITY_NONE;
 }
 
-void findings_add_colored(struct buf *out, const char *text,
-                          enum severity severity, const struct style *style)
+const char *findings_color(enum severity severity, const struct style *style)
 {
     static const char *const colors[] = {"1;32", "36", "1;33", "1;31"};
 
-    if (style->color)
-        buf_printf(out, "\033[%sm", colors[severity]);
+    return style->color ? colors[severity] : NULL;
+}
+
+void findings_add_colored(struct buf *out, const char *text,
+                          enum severity severity, const struct style *style)
+{
+    const char *color = findings_color(severity, style);
+
+    if (color)
+        buf_printf(out, "\033[%sm", color);
     text_add_terminal(out, text);
-    if (style->color)
+    if (color)
         buf_puts(out, "\033[0m");
 }
 

@@ -38,7 +38,9 @@ void findings_add_cut(struct buf *out, const struct job *job,
 void findings_add_text(struct buf *out, const struct verdict *verdict,
                        const struct style *style);
 
-/* Add 'text' in the colour of a severity, if the style has colour. */
+/* A severity's colour as an SGR parameter, or NULL if the style has none. */
+const char *findings_color(enum severity severity, const struct style *style);
+/* Add outside text in that colour. */
 void findings_add_colored(struct buf *out, const char *text,
                           enum severity severity, const struct style *style);
 

@@ -33,7 +33,7 @@ static bool fits_unfolded(const struct job *job, int lines)
 /* The first layout is shown well; the others share the remaining lines. */
 static int rows_allowed(const struct listing *listing, int lines)
 {
-    int waiting = listing->folding.count - listing->shown;
+    int waiting = listing->folding->count - listing->shown;
     int rows = lines / waiting - LINES_AROUND_ROWS;
 
     if (listing->shown == 0 || rows > MOST_ROWS)
@@ -43,16 +43,15 @@ static int rows_allowed(const struct listing *listing, int lines)
 
 static void fold(struct listing *listing, int lines)
 {
-    listing->folding = folding_make(listing->verdict);
-    while (listing->shown < listing->folding.count) {
+    while (listing->shown < listing->folding->count) {
         const struct node *node =
-            listing->folding.layouts[listing->shown].group->nodes[0];
+            listing->folding->layouts[listing->shown].group->nodes[0];
         int rows = rows_allowed(listing, lines);
 
         if (listing->shown > 0 && lines < rows + LINES_AROUND_ROWS)
             return;
 
-        struct rank_sets sets = fold_ranks(listing->verdict, node,
+        struct rank_sets sets = fold_ranks(listing->folding->verdict, node,
                                            node->nranks > MOST_UNMERGED_RANKS ||
                                                node->nranks > rows);
 
@@ -63,13 +62,11 @@ static void fold(struct listing *listing, int lines)
     }
 }
 
-struct listing listing_make(const struct verdict *verdict, bool all, int lines)
+struct listing listing_make(const struct folding *folding, bool all, int lines)
 {
-    struct listing listing = {.verdict = verdict,
-                              .all = all,
-                              .folded =
-                                  !all && !fits_unfolded(verdict->job, lines)};
+    struct listing listing = {.folding = folding, .all = all};
 
+    listing.folded = !all && !fits_unfolded(folding->verdict->job, lines);
     if (listing.folded)
         fold(&listing, lines);
     return listing;
@@ -80,7 +77,6 @@ void listing_free(struct listing *listing)
     for (int i = 0; i < listing->shown; i++)
         rank_sets_free(&listing->excerpts[i].sets);
     free(listing->excerpts);
-    folding_free(&listing->folding);
 }
 
 static void read_rank(const struct rank *rank, bool all,
@@ -126,7 +122,7 @@ static int read_sets(const struct verdict *verdict,
 static void read_layout(const struct listing *listing, int index,
                         const struct listing_reader *reader)
 {
-    const struct layout *layout = &listing->folding.layouts[index];
+    const struct layout *layout = &listing->folding->layouts[index];
     struct buf text = {0};
 
     layout_add_hosts(&text, layout, false);
@@ -134,7 +130,8 @@ static void read_layout(const struct listing *listing, int index,
     layout_add_census(&text, layout);
     reader->take_heading(buf_text(&text), reader->context);
 
-    int hidden = read_sets(listing->verdict, &listing->excerpts[index], reader);
+    int hidden =
+        read_sets(listing->folding->verdict, &listing->excerpts[index], reader);
 
     if (hidden > 0) {
         text.length = 0;
@@ -148,7 +145,7 @@ static void read_layout(const struct listing *listing, int index,
 void listing_read(const struct listing *listing,
                   const struct listing_reader *reader)
 {
-    const struct job *job = listing->verdict->job;
+    const struct job *job = listing->folding->verdict->job;
 
     for (int i = 0; i < listing->shown; i++)
         read_layout(listing, i, reader);

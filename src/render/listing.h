@@ -7,12 +7,10 @@
 #include "render/rows.h"
 
 struct listing {
-    const struct verdict *verdict;
+    const struct folding *folding;
     bool all;
     bool folded;
-    /* These are set only if it is folded. */
-    struct folding folding;
-    int shown; /* how many of its layouts have rows */
+    int shown; /* if it is folded, how many layouts have rows */
     struct excerpt *excerpts;
 };
 
@@ -25,8 +23,8 @@ struct listing_reader {
     void *context;
 };
 
-/* Fit the job in 'lines', unless 'all' is set. It borrows the verdict. */
-struct listing listing_make(const struct verdict *verdict, bool all, int lines);
+/* Fit the job in 'lines', unless 'all' is set. It borrows the folding. */
+struct listing listing_make(const struct folding *folding, bool all, int lines);
 void listing_free(struct listing *listing);
 
 /* Go through the lines, other than the titles. The caller accounts for layouts

@@ -6,14 +6,19 @@ libbindcheck_a_SOURCES += \
 	src/render/csv.c \
 	src/render/findings.c \
 	src/render/findings.h \
+	src/render/floorplan.c \
+	src/render/floorplan.h \
 	src/render/fold.c \
 	src/render/fold.h \
 	src/render/folding.c \
 	src/render/folding.h \
+	src/render/grid.c \
+	src/render/grid.h \
 	src/render/json.c \
 	src/render/junit.c \
 	src/render/listing.c \
 	src/render/listing.h \
+	src/render/map.c \
 	src/render/mpich.c \
 	src/render/policy.c \
 	src/render/remarks.c \
@@ -24,4 +29,6 @@ libbindcheck_a_SOURCES += \
 	src/render/rows.h \
 	src/render/strain.c \
 	src/render/strain.h \
-	src/render/table.c
+	src/render/table.c \
+	src/render/zones.c \
+	src/render/zones.h

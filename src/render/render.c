@@ -9,6 +9,7 @@ enum { SPILL_BYTES = 64 << 10 };
 
 #define FORMATS(X)                                                             \
     X(table, ".txt", FOR_TERMINAL)                                             \
+    X(map, NULL, FOR_TERMINAL)                                                 \
     X(json, ".json", DOCUMENT)                                                 \
     X(csv, ".csv", WITHOUT_FINDINGS)                                           \
     X(junit, ".xml", DOCUMENT)                                                 \

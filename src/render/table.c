@@ -114,7 +114,7 @@ static void add_cut_layouts(struct buf *out, const struct listing *listing,
     struct block block = {0};
     struct buf text = {0};
 
-    if (folding_add_cut(&text, &listing->folding, listing->shown, flagged,
+    if (folding_add_cut(&text, listing->folding, listing->shown, flagged,
                         CUT_BYTES)) {
         block_put(&block, "-- ", NULL);
         block_put_wrapped(&block, buf_text(&text), 3, LINE_WIDTH);
@@ -157,7 +157,8 @@ static void write_ranks(FILE *stream, const struct verdict *verdict,
     /* The titles, the two lists of cut nodes, and two lines at the end. */
     lines = render_lines_left(lines, &table.out) - 1 - 2 * CUT_LINES - 2;
 
-    struct listing listing = listing_make(verdict, style->all, lines);
+    struct folding folding = folding_make(verdict);
+    struct listing listing = listing_make(&folding, style->all, lines);
 
     row_init(&table.row, verdict, style->all);
     read_rows(&table, &listing);
@@ -171,6 +172,7 @@ static void write_ranks(FILE *stream, const struct verdict *verdict,
     buf_putc(&table.out, '\n');
     render_finish(&table.out, stream);
     listing_free(&listing);
+    folding_free(&folding);
     row_free(&table.row);
     buf_free(&table.cell);
 }
