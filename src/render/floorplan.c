@@ -207,6 +207,21 @@ void floorplan_free(struct floorplan *plan)
     pool_free(&plan->pool);
 }
 
+void floorplan_add_gpu(struct buf *out, const struct floorplan *plan, int gpu)
+{
+    buf_printf(out, "GPU %s", plan->node->topo->gpus[gpu].name);
+    if (plan->gpu_holders[gpu].count > 0) {
+        buf_puts(out, ": ");
+        cell_add_ranks(out, &plan->gpu_holders[gpu].ids);
+    }
+}
+
+void holder_add_key(struct buf *out, const struct holder *holder)
+{
+    buf_printf(out, "%s = ", holder->label);
+    cell_add_ranks(out, &holder->ranks);
+}
+
 /* Also frees 'ranks'. */
 static void remark(const char *label, struct ranges *ranks, remark_fn *take,
                    void *context)

@@ -62,6 +62,11 @@ void floorplan_make(struct floorplan *plan, const struct strains *strains,
                     const struct node *node);
 void floorplan_free(struct floorplan *plan);
 
+/* Add "GPU cuda0: rank 1", unescaped, given its position in the topology. */
+void floorplan_add_gpu(struct buf *out, const struct floorplan *plan, int gpu);
+/* Add "A = ranks 0-3". */
+void holder_add_key(struct buf *out, const struct holder *holder);
+
 /* Say which ranks the picture cannot show at work, and why. */
 void floorplan_remarks(const struct floorplan *plan, remark_fn *take,
                        void *context);

@@ -3,7 +3,6 @@
 #include "render/grid.h"
 
 #include "model/bitmap.h"
-#include "render/cells.h"
 
 #include <string.h>
 
@@ -186,15 +185,8 @@ static void draw_gpus(struct block *body, const struct grid *grid,
     struct buf text = {0};
 
     for (int i = 0; i < zone->ngpus; i++) {
-        const struct rank_set *users = &grid->plan->gpu_holders[zone->gpus[i]];
-
         text.length = 0;
-        buf_printf(&text, "GPU %s",
-                   grid->plan->node->topo->gpus[zone->gpus[i]].name);
-        if (users->count > 0) {
-            buf_puts(&text, ": ");
-            cell_add_ranks(&text, &users->ids);
-        }
+        floorplan_add_gpu(&text, grid->plan, zone->gpus[i]);
         block_flow_text(body, buf_text(&text), i == 0, width);
     }
     buf_free(&text);

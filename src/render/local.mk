@@ -1,4 +1,5 @@
 libbindcheck_a_SOURCES += \
+	src/render/assets.h \
 	src/render/block.c \
 	src/render/block.h \
 	src/render/cells.c \
@@ -14,12 +15,18 @@ libbindcheck_a_SOURCES += \
 	src/render/folding.h \
 	src/render/grid.c \
 	src/render/grid.h \
+	src/render/html.c \
+	src/render/html_figures.c \
+	src/render/html_findings.c \
+	src/render/html_table.c \
 	src/render/json.c \
 	src/render/junit.c \
 	src/render/listing.c \
 	src/render/listing.h \
 	src/render/map.c \
 	src/render/mpich.c \
+	src/render/page.c \
+	src/render/page.h \
 	src/render/policy.c \
 	src/render/remarks.c \
 	src/render/remarks.h \
@@ -32,3 +39,10 @@ libbindcheck_a_SOURCES += \
 	src/render/table.c \
 	src/render/zones.c \
 	src/render/zones.h
+
+html_assets = $(srcdir)/src/render/report.css $(srcdir)/src/render/report.js
+EXTRA_DIST += src/render/embed src/render/report.css src/render/report.js
+nodist_libbindcheck_a_SOURCES = assets.c
+MOSTLYCLEANFILES = assets.c assets.c.new
+assets.c: $(srcdir)/src/render/embed $(html_assets)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/render/embed $(html_assets) >$@.new && mv $@.new $@

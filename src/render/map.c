@@ -1,7 +1,6 @@
 /* A picture of each distinct node, for a terminal or a batch log. */
 #include "config.h"
 
-#include "render/cells.h"
 #include "render/findings.h"
 #include "render/folding.h"
 #include "render/grid.h"
@@ -62,8 +61,7 @@ static void explain_letters(struct map *map, const struct floorplan *plan)
             (count++ >= MOST_LETTERS_EXPLAINED && !map->style.all))
             continue;
         text.length = 0;
-        buf_printf(&text, "%s = ", holder->label);
-        cell_add_ranks(&text, &holder->ranks);
+        holder_add_key(&text, holder);
         block_flow_text(&map->block, buf_text(&text), count == 1,
                         map->style.width);
     }

@@ -13,6 +13,7 @@ enum { SPILL_BYTES = 64 << 10 };
     X(json, ".json", DOCUMENT)                                                 \
     X(csv, ".csv", WITHOUT_FINDINGS)                                           \
     X(junit, ".xml", DOCUMENT)                                                 \
+    X(html, ".html", DOCUMENT)                                                 \
     X(policy, ".policy", WITHOUT_FINDINGS)                                     \
     X(mpich, NULL, WITHOUT_FINDINGS)
 
