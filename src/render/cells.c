@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_PLAIN_LIST = 24, LONGEST_LIST = 40, NAMES_SHOWN = 5 };
+enum { LONGEST_PLAIN_LIST = 24, LONGEST_LIST = 44, NAMES_SHOWN = 5 };
 
 /* How many single numbers from 'start' on are evenly spaced. */
 static int stride_length(const struct ranges *set, int start)
@@ -23,46 +23,58 @@ static int stride_length(const struct ranges *set, int start)
     return length;
 }
 
-void cell_add_abridged(struct buf *out, const struct ranges *set)
+/* Add the range at 'start', or the stride that begins there. Returns how many
+ * ranges that covers. */
+static int add_term(struct buf *out, const struct ranges *set, int start)
+{
+    struct range *first = &set->items[start];
+    int length = stride_length(set, start);
+
+    if (length <= 2) {
+        ranges_format(out, &(struct ranges){first, 1}, 0);
+        return 1;
+    }
+    buf_printf(out, "%d-%d:%d", first->first, first[length - 1].first,
+               first[1].first - first->first);
+    return length;
+}
+
+static void add_within(struct buf *out, const struct ranges *set,
+                       size_t longest)
 {
     size_t start = out->length;
 
-    ranges_format(out, set, 0);
+    ranges_format(out, set, LONGEST_PLAIN_LIST);
     if (out->length - start <= LONGEST_PLAIN_LIST)
         return;
     out->length = start;
-    for (int i = 0; i < set->count;) {
-        const struct range *first = &set->items[i];
+    for (int i = add_term(out, set, 0); i < set->count;) {
+        size_t end = out->length;
 
-        buf_puts(out, i ? "," : "");
-        if (out->length - start > LONGEST_LIST) {
-            buf_puts(out, "...");
+        buf_putc(out, ',');
+        i += add_term(out, set, i);
+        if (out->length - start > longest) {
+            out->length = end;
+            buf_puts(out, ",...");
             return;
         }
-
-        int length = stride_length(set, i);
-
-        if (length > 2)
-            buf_printf(out, "%d-%d:%d", first->first, first[length - 1].first,
-                       first[1].first - first->first);
-        else
-            ranges_format(out, &(struct ranges){set->items + i, 1}, 0);
-        i += length > 2 ? length : 1;
     }
+}
+
+void cell_add_abridged(struct buf *out, const struct ranges *set)
+{
+    add_within(out, set, LONGEST_LIST);
+}
+
+void cell_add_brief(struct buf *out, const struct ranges *set)
+{
+    add_within(out, set, LONGEST_PLAIN_LIST);
 }
 
 void cell_add_ranks(struct buf *out, const struct ranges *ranks)
 {
     buf_printf(out, "rank%s ", text_plural(ranges_size(ranks)));
     cell_add_abridged(out, ranks);
-}
-
-void cell_add_cpus(struct buf *out, hwloc_const_bitmap_t cpus)
-{
-    struct ranges set = bitmap_ranges(cpus);
-
-    cell_add_abridged(out, &set);
-    ranges_free(&set);
 }
 
 static const char *spell_level(struct places *places, const struct topo *topo,

@@ -24,8 +24,8 @@ void places_free(struct places *places);
 
 /* Add a set as a list, with strides if it is long, and cut if it still is. */
 void cell_add_abridged(struct buf *out, const struct ranges *set);
-/* The same for a bitmap. */
-void cell_add_cpus(struct buf *out, hwloc_const_bitmap_t cpus);
+/* The same, but cut sooner. */
+void cell_add_brief(struct buf *out, const struct ranges *set);
 
 /* These add unescaped text. */
 /* "rank 3" or "ranks 0-2,8", abridged */

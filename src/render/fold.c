@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_RANGES_UNCOUNTED = 4 };
+
 static void add_machine_key(struct buf *key, const struct node *node,
                             const void *context)
 {
@@ -63,16 +65,30 @@ struct node_groups fold_machines(const struct job *job)
     return node_groups_make(job, add_machine_key, NULL);
 }
 
+/* A list that is cut says little without a count. */
+static void add_some_cpus(struct buf *out, const struct mask *cpus)
+{
+    struct ranges set = bitmap_ranges(cpus->bits);
+
+    if (set.count > MOST_RANGES_UNCOUNTED) {
+        buf_printf(out, "%d CPUs (", cpus->count);
+        cell_add_brief(out, &set);
+        buf_putc(out, ')');
+    } else
+        buf_puts(out, cpus->list);
+    ranges_free(&set);
+}
+
 void fold_add_machine(struct buf *out, const struct node *node)
 {
     topo_describe(out, node->topo);
     if (node->allocation->count < node->topo->cpus->count) {
         buf_puts(out, "; the job may use ");
-        cell_add_cpus(out, node->allocation->bits);
+        add_some_cpus(out, node->allocation);
     }
     if (node->isolated && node->isolated->count > 0) {
         buf_puts(out, "; isolated: ");
-        cell_add_cpus(out, node->isolated->bits);
+        add_some_cpus(out, node->isolated);
     }
 }
 

@@ -212,8 +212,8 @@ static void draw_title(struct block *block, const struct grid *grid,
 
     if (!*zone->title)
         return;
-    if (zone->nzones == 0)
-        block_fill(block, ' ', indent < spare ? indent : spare);
+    if (zone->nzones == 0 && indent <= spare)
+        block_fill(block, ' ', indent);
     block_put_wrapped(block, zone->title, 0, grid->style->width);
     if (zone->nzones > 0 && spare > 1) {
         block_put(block, " ", NULL);

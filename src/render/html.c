@@ -26,12 +26,11 @@ static void put_head(struct page *page)
 
 static void put_verdict(struct page *page)
 {
-    static const char *const origins[] = {[SOURCE_PROBE] = "a launch",
-                                          [SOURCE_PROBE_NO_MPI] = "a launch",
-                                          [SOURCE_RUN] =
-                                              "a watched application",
-                                          [SOURCE_PS] = "running processes",
-                                          [SOURCE_PREVIEW] = "a preview"};
+    static const char *const origins[] = {[SOURCE_PROBE] = "Launch",
+                                          [SOURCE_PROBE_NO_MPI] = "Launch",
+                                          [SOURCE_RUN] = "Watched application",
+                                          [SOURCE_PS] = "Running processes",
+                                          [SOURCE_PREVIEW] = "Preview"};
     const struct job_info *info = &page->verdict->job->info;
 
     verdict_add_summary(&page->text, page->verdict);
@@ -44,9 +43,10 @@ static void put_verdict(struct page *page)
     page_put_text(page, "<h1><strong>", word, "</strong>");
     page_put_text(page, "", colon + 1, "</h1>\n");
     page->text.length = 0;
-    buf_printf(&page->text, "%s, on %s", PACKAGE_STRING, origins[info->source]);
+    buf_puts(&page->text, origins[info->source]);
     if (info->id)
-        buf_printf(&page->text, ": job %s", info->id);
+        buf_printf(&page->text, " of job %s", info->id);
+    buf_puts(&page->text, ", checked by " PACKAGE_STRING);
     page_move_text(page, "<p>", "</p>\n</header>\n");
 }
 

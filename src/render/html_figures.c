@@ -100,13 +100,12 @@ static void put_rank(struct figure *figure, int local)
 {
     const struct rank *rank = figure->plan.node->ranks[local];
     struct page *page = figure->page;
-    bool flagged = verdict_flags(page->verdict, rank);
 
-    buf_printf(&page->out, "<li class=\"hue%d%s\" data-rank=\"%d\"",
-               local % HUE_COUNT, flagged ? " flagged" : "", rank->id);
+    buf_printf(&page->out, "<li class=\"hue%d\" data-rank=\"%d\"",
+               local % HUE_COUNT, rank->id);
     page_put_lights(page, &(struct light){figure->number, rank->cpus->bits},
                     rank->cpus->count > 0);
-    buf_printf(&page->out, ">%s%d</li>", flagged ? "! " : "", rank->id);
+    buf_printf(&page->out, ">%d</li>", rank->id);
 }
 
 /* Where CPUs are shared, only this list lets one point at a single rank. */

@@ -45,7 +45,7 @@ void page_put_lights(struct page *page, const struct light *lights, int count);
 /* Account for the layouts after the first 'shown'. */
 void page_put_cut_layouts(struct page *page, int shown);
 
-/* The sections, each in the file of its name. */
+/* The sections, each in a file of its name. */
 void html_findings(struct page *page);
 void html_figures(struct page *page);
 void html_table(struct page *page);

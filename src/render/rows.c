@@ -2,6 +2,7 @@
 
 #include "render/rows.h"
 
+#include "model/bitmap.h"
 #include "util/text.h"
 
 const struct column_facts columns[COLUMN_COUNT] = {
@@ -179,8 +180,11 @@ static void add_pinning(struct buf *out, const struct rank_set *set)
     buf_puts(out, "; pinned");
     if (set->count == 1 && !hwloc_bitmap_iszero(used) &&
         !hwloc_bitmap_isequal(used, set->cpus)) {
+        struct ranges cpus = bitmap_ranges(used);
+
         buf_puts(out, " to ");
-        cell_add_cpus(out, used);
+        cell_add_brief(out, &cpus);
+        ranges_free(&cpus);
     }
     hwloc_bitmap_free(used);
 }
@@ -194,7 +198,7 @@ void row_of_set(struct row *row, const struct rank_set *set)
         row_of_rank(row, rank);
     else {
         start_rank(row, rank);
-        cell_add_abridged(&row->cells[COLUMN_RANK], &set->ids);
+        cell_add_brief(&row->cells[COLUMN_RANK], &set->ids);
         put_place(row, rank, pool_mask(&row->unions, set->cpus));
         buf_printf(threads, "%d ranks of ", set->count);
         text_add_count(threads, rank->cpus->count, "CPU");
