@@ -207,6 +207,11 @@ void floorplan_free(struct floorplan *plan)
     pool_free(&plan->pool);
 }
 
+bool floorplan_has_smt(const struct floorplan *plan)
+{
+    return hwloc_bitmap_weight(plan->whole.cpus) > plan->whole.ncores;
+}
+
 void floorplan_add_gpu(struct buf *out, const struct floorplan *plan, int gpu)
 {
     buf_printf(out, "GPU %s", plan->node->topo->gpus[gpu].name);

@@ -62,6 +62,8 @@ void floorplan_make(struct floorplan *plan, const struct strains *strains,
                     const struct node *node);
 void floorplan_free(struct floorplan *plan);
 
+bool floorplan_has_smt(const struct floorplan *plan);
+
 /* Add "GPU cuda0: rank 1", unescaped, given its position in the topology. */
 void floorplan_add_gpu(struct buf *out, const struct floorplan *plan, int gpu);
 /* Add "A = ranks 0-3". */

@@ -65,9 +65,14 @@ void layout_add_census(struct buf *out, const struct layout *layout)
     if (group->count > 1)
         buf_printf(out, "%d nodes alike, each with ", group->count);
     text_add_count(out, group->nodes[0]->nranks, "rank");
-    if (group->count > 1)
+}
+
+void layout_add_caption(struct buf *out, const struct layout *layout)
+{
+    layout_add_census(out, layout);
+    if (layout->group->count > 1)
         buf_printf(out, "; the rank numbers are those of %s",
-                   group->nodes[0]->host);
+                   layout->group->nodes[0]->host);
 }
 
 static void add_hosts_within(struct buf *out, const struct node_group *group,

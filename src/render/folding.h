@@ -25,8 +25,10 @@ void folding_free(struct folding *folding);
 /* These add unescaped text. */
 /* "node[001-511]", cut if it is long, unless 'all' is set */
 void layout_add_hosts(struct buf *out, const struct layout *layout, bool all);
-/* "8 ranks"; of several nodes, also how many and whose ranks are shown */
+/* "511 nodes alike, each with 8 ranks", or "8 ranks" */
 void layout_add_census(struct buf *out, const struct layout *layout);
+/* The same, and whose ranks a picture of it shows. */
+void layout_add_caption(struct buf *out, const struct layout *layout);
 /* "3 more nodes in 2 other layouts, flagged: HOSTS", in about 'most_bytes', for
  * the flagged layouts after the first 'shown', or for the others. Returns false
  * and adds nothing if there are none. */

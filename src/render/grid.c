@@ -155,14 +155,21 @@ static struct strip strip_at(const struct grid *grid, const struct zone *zone,
                                                    : zone->ncores - start};
 }
 
+/* Does it have blank lines? Without them, a strip would pass for SMT siblings
+ * of the one above. */
+static bool has_gaps(const struct grid *grid, const struct zone *zone)
+{
+    return floorplan_has_smt(grid->plan) &&
+           strip_at(grid, zone, 0).count < zone->ncores;
+}
+
 static void draw_cores(struct block *block, const struct grid *grid,
                        const struct zone *zone)
 {
     for (int start = 0; start < zone->ncores;) {
         struct strip strip = strip_at(grid, zone, start);
 
-        /* Without a gap, the next strip would pass for SMT siblings. */
-        if (start > 0)
+        if (start > 0 && has_gaps(grid, zone))
             block_break(block);
         for (int row = 0; row < count_rows(strip); row++)
             draw_row(block, grid, strip, row);
@@ -234,7 +241,7 @@ static void draw_inner_zones(struct block *body, const struct grid *grid,
 
         if (i > 0 && shelf.width + ZONE_GAP + part.width > grid->style->width) {
             block_add_below(body, &shelf);
-            if (zone->zones[i].nzones > 0)
+            if (zone->zones[i].nzones > 0 || has_gaps(grid, &zone->zones[i]))
                 block_break(body);
         }
         block_add_beside(&shelf, &part, ZONE_GAP);

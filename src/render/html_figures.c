@@ -170,7 +170,7 @@ static void put_caption(struct figure *figure, const struct layout *layout)
                    severity);
     fold_add_machine(&page->text, figure->plan.node);
     buf_puts(&page->text, ". ");
-    layout_add_census(&page->text, layout);
+    layout_add_caption(&page->text, layout);
     page_move_text(page, "</h3><p>", ".</p></figcaption>\n");
 }
 

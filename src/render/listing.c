@@ -41,24 +41,47 @@ static int rows_allowed(const struct listing *listing, int lines)
     return rows < FEWEST_ROWS ? FEWEST_ROWS : rows;
 }
 
+static int count_flagged(const struct verdict *verdict,
+                         const struct rank_sets *sets)
+{
+    int flagged = 0;
+
+    for (int i = 0; i < sets->count; i++)
+        flagged += verdict_flags(verdict, sets->items[i].first);
+    return flagged;
+}
+
+/* An odd node that cannot be shown whole is shown by its flagged ranks alone,
+ * which leaves room for more such nodes. */
+static struct excerpt make_excerpt(const struct listing *listing, int rows)
+{
+    const struct verdict *verdict = listing->folding->verdict;
+    const struct node *node =
+        listing->folding->layouts[listing->shown].group->nodes[0];
+    struct rank_sets sets =
+        fold_ranks(verdict, node,
+                   node->nranks > MOST_UNMERGED_RANKS || node->nranks > rows);
+    int flagged = count_flagged(verdict, &sets);
+
+    if (sets.count <= rows)
+        rows = sets.count;
+    else if (listing->shown > 0 && flagged > 0 && flagged < rows)
+        rows = flagged;
+    return (struct excerpt){sets, rows};
+}
+
 static void fold(struct listing *listing, int lines)
 {
     while (listing->shown < listing->folding->count) {
-        const struct node *node =
-            listing->folding->layouts[listing->shown].group->nodes[0];
         int rows = rows_allowed(listing, lines);
 
         if (listing->shown > 0 && lines < rows + LINES_AROUND_ROWS)
             return;
 
-        struct rank_sets sets = fold_ranks(listing->folding->verdict, node,
-                                           node->nranks > MOST_UNMERGED_RANKS ||
-                                               node->nranks > rows);
+        struct excerpt excerpt = make_excerpt(listing, rows);
 
-        rows = sets.count < rows ? sets.count : rows;
-        lines -= 1 + rows + (rows < sets.count);
-        APPEND(listing->excerpts, listing->shown,
-               ((struct excerpt){sets, rows}));
+        lines -= 1 + excerpt.rows + (excerpt.rows < excerpt.sets.count);
+        APPEND(listing->excerpts, listing->shown, excerpt);
     }
 }
 
@@ -99,10 +122,8 @@ static int read_sets(const struct verdict *verdict,
                      const struct excerpt *excerpt,
                      const struct listing_reader *reader)
 {
-    int flagged = 0, shown = 0, hidden = 0;
+    int flagged = count_flagged(verdict, &excerpt->sets), shown = 0, hidden = 0;
 
-    for (int i = 0; i < excerpt->sets.count; i++)
-        flagged += verdict_flags(verdict, excerpt->sets.items[i].first);
     for (int i = 0; i < excerpt->sets.count; i++) {
         const struct rank_set *set = &excerpt->sets.items[i];
         bool is_flagged = verdict_flags(verdict, set->first);

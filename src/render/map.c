@@ -14,11 +14,17 @@ enum {
     CLOSING_LINES = 2 * CUT_LINES + CPU_STATE_COUNT + 4,
 };
 
+/* What the legend has to explain. */
+struct sights {
+    unsigned states; /* a bit for each */
+    bool smt;
+};
+
 struct map {
     struct style style;
     struct folding folding;
     struct block block; /* what is not written yet */
-    unsigned states;    /* that appear so far */
+    struct sights seen;
 };
 
 /* Also empties 'text'. */
@@ -44,7 +50,7 @@ static void put_heading(struct map *map, const struct layout *layout)
     block_put_wrapped(&map->block, buf_text(&text), 2, map->style.width);
     buf_free(&text);
     if (layout->group->count > 1) {
-        layout_add_census(&text, layout);
+        layout_add_caption(&text, layout);
         put_paragraph(map, &text);
     }
 }
@@ -81,19 +87,25 @@ static void put_remark(const char *label, const char *text, void *map)
     put_paragraph(map, &line);
 }
 
-/* Returns the states that appear in it. */
-static unsigned put_layout(struct map *map, const struct layout *layout)
+static void add_sights(struct sights *seen, const struct floorplan *plan)
+{
+    seen->states |= plan->states;
+    seen->smt |= floorplan_has_smt(plan);
+    /* Rank numbers need explaining even if each of them has a mark. */
+    for (int i = 0; i < plan->nholders; i++)
+        if (!plan->holders[i]->several)
+            seen->states |= 1U << CPU_OWN;
+}
+
+static void put_layout(struct map *map, const struct layout *layout)
 {
     struct floorplan plan;
 
     floorplan_make(&plan, &map->folding.strains, layout->group->nodes[0]);
 
     struct block grid = grid_draw(&plan, &map->style);
-    unsigned states = plan.states;
 
-    /* Rank numbers need explaining even if each of them has a mark. */
-    for (int i = 0; i < plan.nholders; i++)
-        states |= plan.holders[i]->several ? 0 : 1U << CPU_OWN;
+    add_sights(&map->seen, &plan);
     put_heading(map, layout);
     block_break(&map->block);
     block_add_below(&map->block, &grid);
@@ -101,7 +113,6 @@ static unsigned put_layout(struct map *map, const struct layout *layout)
     floorplan_remarks(&plan, put_remark, map);
     block_break(&map->block);
     floorplan_free(&plan);
-    return states;
 }
 
 static void put_cut_layouts(struct map *map, int drawn)
@@ -122,11 +133,11 @@ static void put_legend(struct map *map)
     enum { INDENT = 5 };
     struct buf text = {0};
 
-    buf_puts(&text, "Columns in [ ] are cores; each row starts with its CPU "
-                    "numbers.");
+    buf_puts(&text, "Each row starts with its CPU numbers");
+    buf_puts(&text, map->seen.smt ? "; the CPUs of a core are stacked." : ".");
     put_paragraph(map, &text);
     for (enum cpu_state state = 0; state < CPU_STATE_COUNT; state++)
-        if (map->states >> state & 1) {
+        if (map->seen.states >> state & 1) {
             block_break(&map->block);
             block_fill(&map->block, ' ', 2);
             grid_put_cpu(&map->block, cpu_states[state].sample, state, 0,
@@ -150,14 +161,15 @@ static void write_block(struct map *map, FILE *stream)
 static int write_layouts(struct map *map, FILE *stream, int lines)
 {
     for (int i = 0; i < map->folding.count; i++) {
-        unsigned states = put_layout(map, &map->folding.layouts[i]);
+        struct sights before = map->seen;
 
+        put_layout(map, &map->folding.layouts[i]);
         lines -= map->block.height;
         if (lines < 0 && i >= ALWAYS_DRAWN && !map->style.all) {
             block_free(&map->block);
+            map->seen = before;
             return i;
         }
-        map->states |= states;
         write_block(map, stream);
     }
     return map->folding.count;
@@ -175,7 +187,7 @@ static void write_map(FILE *stream, const struct verdict *verdict,
 
     if (drawn < map.folding.count)
         put_cut_layouts(&map, drawn);
-    if (map.states)
+    if (map.seen.states)
         put_legend(&map);
     write_block(&map, stream);
     folding_free(&map.folding);
