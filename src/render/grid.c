@@ -199,13 +199,14 @@ static void draw_gpus(struct block *body, const struct grid *grid,
     buf_free(&text);
 }
 
-static int count_levels(const struct zone *zone)
+/* The more levels a zone has within it, the heavier its rule. */
+static char rule_of(const struct zone *zone)
 {
-    int below = 0;
+    int levels = 0;
 
-    for (int i = 0; i < zone->nzones; i++)
-        below = larger(below, count_levels(&zone->zones[i]));
-    return below + 1;
+    for (; zone->nzones > 0; zone = &zone->zones[0])
+        levels++;
+    return levels > 2 ? '#' : levels > 1 ? '=' : '-';
 }
 
 /* The title of an innermost zone stands over its first core if there is room.
@@ -213,7 +214,6 @@ static int count_levels(const struct zone *zone)
 static void draw_title(struct block *block, const struct grid *grid,
                        const struct zone *zone, int width)
 {
-    static const char fills[] = "-=##";
     int indent = grid->ruler_width + 1,
         spare = width - (int)strlen(zone->title);
 
@@ -224,7 +224,7 @@ static void draw_title(struct block *block, const struct grid *grid,
     block_put_wrapped(block, zone->title, 0, grid->style->width);
     if (zone->nzones > 0 && spare > 1) {
         block_put(block, " ", NULL);
-        block_fill(block, fills[count_levels(zone) - 2], width);
+        block_fill(block, rule_of(zone), width);
     }
 }
 

@@ -35,7 +35,7 @@ static struct lighting find_lighting(const struct page *page,
 
         int at = dict_put(&figures, &figure, sizeof(figure))->number;
 
-        if (at == lighting.count)
+        if (!lighting.lights || at == lighting.count)
             APPEND(lighting.lights, lighting.count,
                    ((struct light){figure, xbitmap(NULL)}));
         hwloc_bitmap_or(lighting.lights[at].cpus, lighting.lights[at].cpus,
@@ -56,28 +56,37 @@ static void put_links(struct page *page, const struct lighting *lighting)
 {
     if (lighting->count == 0 || page->folding.count == 1)
         return;
-    buf_printf(&page->out, "<dt>layout%s</dt><dd>",
+    buf_printf(&page->out, " <small class=\"links\">layout%s ",
                text_plural(lighting->count));
     for (int i = 0; i < lighting->count && i < MOST_LINKS; i++)
         buf_printf(&page->out, "%s<a href=\"#layout-%d\">%d</a>", i ? ", " : "",
                    lighting->lights[i].figure, lighting->lights[i].figure);
     if (lighting->count > MOST_LINKS)
         buf_printf(&page->out, " and %d more", lighting->count - MOST_LINKS);
-    page_put(page, "</dd>");
+    page_put(page, "</small>");
 }
 
-static void put_advice(struct page *page, const struct finding *finding)
+static void put_advice(struct page *page, const struct finding *finding,
+                       const struct finding *above)
 {
+    bool is_general = strcmp(finding->fix, finding->rule->cure) == 0;
+
     if (finding->cause)
         page_put_text(page, "<dt>cause</dt><dd>", finding->cause, "</dd>");
-    if (strcmp(finding->fix, finding->rule->cure) != 0)
+    if (is_general && finding->severity == SEVERITY_NOTE)
+        return;
+    if (above && strcmp(finding->fix, above->fix) == 0)
+        page_put(page, "<dt>fix</dt><dd>as above</dd>");
+    else if (is_general)
+        page_put_text(page, "<dt>fix</dt><dd>", finding->fix, "</dd>");
+    else
         page_put_text(page, "<dt>fix</dt><dd><code>", finding->fix,
                       "</code></dd>");
-    else if (finding->severity > SEVERITY_NOTE)
-        page_put_text(page, "<dt>fix</dt><dd>", finding->fix, "</dd>");
 }
 
-static void put_finding(struct page *page, const struct finding *finding)
+/* 'above' is the previous finding of its run, or NULL. */
+static void put_finding(struct page *page, const struct finding *finding,
+                        const struct finding *above)
 {
     const char *severity = severity_name(finding->severity);
     struct lighting lighting = find_lighting(page, finding);
@@ -88,9 +97,10 @@ static void put_finding(struct page *page, const struct finding *finding)
     page_put_text(page, "<p><span>", finding->message, "</span> ");
     page_put_text(page, "<code class=\"rule\" title=\"", finding->rule->harm,
                   "\">");
-    page_put_text(page, "", finding->rule->id, "</code></p><dl>");
-    put_advice(page, finding);
+    page_put_text(page, "", finding->rule->id, "</code>");
     put_links(page, &lighting);
+    page_put(page, "</p><dl>");
+    put_advice(page, finding, above);
     page_put(page, "</dl></article>\n");
     lighting_free(&lighting);
 }
@@ -104,7 +114,7 @@ static void put_run(struct page *page, const struct finding_run *run)
             buf_printf(&page->out,
                        "<details><summary>%d more %s finding%s</summary>\n",
                        run->shown - i, rule, text_plural(run->shown - i));
-        put_finding(page, &run->first[i]);
+        put_finding(page, &run->first[i], i > 0 ? &run->first[i - 1] : NULL);
     }
     page_put(page, run->shown > MOST_OPEN ? "</details>\n" : "");
     if (run->shown < run->count) {

@@ -69,7 +69,11 @@
             details.open = true;
     });
 
-    for (const hint of document.querySelectorAll("#nodes > h2 + .hint"))
-        hint.append(" Point at a rank or a finding to light up its CPUs;" +
-                    " click to keep them lit.");
+    for (const hint of document.querySelectorAll("#nodes > h2 + .hint")) {
+        const more = hint.appendChild(document.createElement("span"));
+
+        more.className = "screen-only";
+        more.textContent = " Point at a rank or a finding to light up its" +
+                           " CPUs; click to keep them lit.";
+    }
 })();

@@ -98,7 +98,7 @@ static void deal_cores(struct zone *zone, const struct nesting *nesting,
         int part = part_of(nesting, depth, zone->cores[i]);
         int at = dict_put(&parts, &part, sizeof(part))->number;
 
-        if (at == zone->nzones)
+        if (!zone->zones || at == zone->nzones)
             APPEND(zone->zones, zone->nzones,
                    ((struct zone){.cpus = xbitmap(NULL)}));
         add_core(&zone->zones[at], zone->cores[i]);
