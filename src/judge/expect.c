@@ -32,9 +32,11 @@ static void accuse(struct trial *trial, struct inquiry *inquiry,
                                     : "the policy: wanted ");
     add_quoted(&claim.text, expectation);
     buf_printf(&claim.text, ", found %s", buf_text(&inquiry->found));
-    if (expectation->key->remedy && inquiry->could_hold)
-        expectation->key->remedy(&claim.fix, expectation,
-                                 inquiry->ranks[0]->setup->launcher);
+    if (expectation->key->remedy && inquiry->could_hold) {
+        trial_enter(trial, group);
+        expectation->key->remedy(&claim.fix, expectation, trial);
+        trial_enter(trial, NULL);
+    }
 
     struct ranges *ranks = docket_file(&trial->docket, trial->rule, &claim);
 

@@ -36,6 +36,8 @@ struct inquiry {
     bool could_hold; /* false if it asks about what is missing or unknown */
 };
 
+struct trial;
+
 enum value_type { VALUE_COUNT, VALUE_LEVEL, VALUE_MEMORY, VALUE_MASKS };
 
 struct key {
@@ -48,9 +50,10 @@ struct key {
     struct range (*measure)(const struct inquiry *inquiry,
                             const struct rank *rank);
     void (*test)(struct inquiry *inquiry); /* for the other types */
-    /* Adds how to meet it; may be NULL. */
+    /* Adds how to meet it on the node that the trial has entered; may be NULL.
+     */
     void (*remedy)(struct buf *out, const struct expectation *wanted,
-                   enum launcher launcher);
+                   struct trial *trial);
     const char *holds; /* completes "Holds when" */
 };
 

@@ -22,6 +22,11 @@ static level_words intel_words = {NULL,   "core",   "cache2", "cache3",
 static level_words openmp_words = {"threads",   "cores",        NULL,
                                    "ll_caches", "numa_domains", "sockets"};
 
+static enum launcher launcher_of(const struct trial *trial)
+{
+    return trial->node->ranks[0]->setup->launcher;
+}
+
 static void add_option(struct buf *out, const char *option, const char *word)
 {
     if (word)
@@ -29,21 +34,26 @@ static void add_option(struct buf *out, const char *option, const char *word)
 }
 
 void remedy_ranks_per_node(struct buf *out, const struct expectation *wanted,
-                           enum launcher launcher)
+                           struct trial *trial)
 {
+    enum launcher launcher = launcher_of(trial);
+
     fix_ranks_per_node(out, launcher, wanted->count.last);
 }
 
 void remedy_threads(struct buf *out, const struct expectation *wanted,
-                    enum launcher launcher)
+                    struct trial *trial)
 {
+    enum launcher launcher = launcher_of(trial);
+
     if (launcher != LAUNCHER_NONE)
         buf_printf(out, "OMP_NUM_THREADS=%d", wanted->count.last);
 }
 
 void remedy_binding(struct buf *out, const struct expectation *wanted,
-                    enum launcher launcher)
+                    struct trial *trial)
 {
+    enum launcher launcher = launcher_of(trial);
     enum level level = wanted->level;
 
     if (launcher == LAUNCHER_HYDRA)
@@ -58,17 +68,51 @@ void remedy_binding(struct buf *out, const struct expectation *wanted,
         add_option(out, "I_MPI_PIN_DOMAIN=", intel_words[level]);
 }
 
-void remedy_thread_binding(struct buf *out, const struct expectation *wanted,
-                           enum launcher launcher)
+/* A plan gives each lone worker one core, which is within anything larger. */
+void remedy_confinement(struct buf *out, const struct expectation *wanted,
+                        struct trial *trial)
 {
+    bool planned = wanted->level != LEVEL_HWTHREAD;
+
+    for (int i = 0; i < trial->node->nranks; i++)
+        planned &= trial->node->ranks[i]->nworkers <= 1;
+    if (planned)
+        fix_relaunch(out, trial);
+    else
+        remedy_binding(out, wanted, trial);
+}
+
+/* A plan shares no CPU, nor any core if there are enough. */
+void remedy_sharing(struct buf *out, const struct expectation *wanted,
+                    struct trial *trial)
+{
+    /* Slurm can be asked for more of the node. */
+    hwloc_const_bitmap_t room = launcher_of(trial) == LAUNCHER_SLURM
+                                    ? trial->topo->cpus->bits
+                                    : trial->usable;
+    int workers = 0;
+
+    for (int i = 0; i < trial->node->nranks; i++)
+        workers += trial->node->ranks[i]->nworkers;
+    if (wanted->level <= LEVEL_CORE &&
+        workers <= topo_count(trial->topo, wanted->level, room))
+        fix_relaunch(out, trial);
+}
+
+void remedy_thread_binding(struct buf *out, const struct expectation *wanted,
+                           struct trial *trial)
+{
+    enum launcher launcher = launcher_of(trial);
+
     if (launcher != LAUNCHER_NONE)
         add_option(out, "OMP_PROC_BIND=close OMP_PLACES=",
                    openmp_words[wanted->level]);
 }
 
 void remedy_mapping(struct buf *out, const struct expectation *wanted,
-                    enum launcher launcher)
+                    struct trial *trial)
 {
+    enum launcher launcher = launcher_of(trial);
     bool compact = wanted->level == LEVEL_OTHER;
     const char *word = mpi_words[compact ? LEVEL_CORE : wanted->level];
 
@@ -85,8 +129,9 @@ void remedy_mapping(struct buf *out, const struct expectation *wanted,
 }
 
 void remedy_masks(struct buf *out, const struct expectation *wanted,
-                  enum launcher launcher)
+                  struct trial *trial)
 {
+    enum launcher launcher = launcher_of(trial);
     const struct masklist *list = &wanted->masks;
 
     /* A launcher's list is of all the ranks of a node. */
@@ -105,8 +150,10 @@ void remedy_masks(struct buf *out, const struct expectation *wanted,
 }
 
 void remedy_memory(struct buf *out, const struct expectation *wanted,
-                   enum launcher launcher)
+                   struct trial *trial)
 {
+    enum launcher launcher = launcher_of(trial);
+
     if (wanted->memory == MEMORY_DEFAULT)
         buf_puts(out, "drop the memory binding");
     else if (wanted->memory == MEMORY_LOCAL && launcher == LAUNCHER_SLURM)

@@ -269,7 +269,9 @@ static const struct {
     const char *expectation, *fix;
 } remedies[] = {
     {LAUNCHER_HYDRA, "bind=package", "mpiexec -bind-to socket"},
-    {LAUNCHER_SLURM, "within=numa", "srun --cpu-bind=ldoms"},
+    {LAUNCHER_SLURM, "bind=numa", "srun --cpu-bind=ldoms"},
+    {LAUNCHER_HYDRA, "within=l3",
+     "OMP_NUM_THREADS=1 mpiexec -n 1 -bind-to core"},
     {LAUNCHER_OPENMPI5, "bind=l3", "mpirun --bind-to l3cache"},
     {LAUNCHER_SLURM, "cpus=list:0-1:4-5", "srun --cpu-bind=mask_cpu:0x3,0x30"},
     {LAUNCHER_HYDRA, "cpus=list:0-1:4-5", "mpiexec -bind-to user:0+1,4+5"},
