@@ -34,16 +34,6 @@ If it is in an unusual prefix, add its lib/pkgconfig to PKG_CONFIG_PATH.])])
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
-# A compute node has no LD_LIBRARY_PATH for a prefix that only pkg-config knew.
-AC_DEFUN([ADD_RPATH], [for flag in $$1; do
-  AS_CASE([$flag], [-L/usr/lib* | -L/lib*], [],
-    [-L/*], [$1="$$1 -Wl,-rpath,${flag@%:@-L}"])
-done])
-AS_IF([test "$cross_compiling" != yes],
-  [ADD_RPATH([HWLOC_LIBS])
-   ADD_RPATH([JANSSON_LIBS])
-   ADD_RPATH([CHECK_LIBS])])
-
 AC_OPENMP
 AS_IF([test "$enable_openmp" != no && test "$ac_cv_prog_c_openmp" = unsupported],
   [AC_MSG_ERROR([$CC has no OpenMP (Debian, for clang: libomp-dev).
@@ -55,12 +45,25 @@ AC_ARG_WITH([mpi],
 AS_IF([test "$with_mpi" != no], [BINDCHECK_MPI], [MPICC=none])
 AM_CONDITIONAL([HAVE_MPI], [test "$with_mpi" != no])
 
+# A compute node has no LD_LIBRARY_PATH for a prefix that only the build knew.
+AC_DEFUN([ADD_RPATH], [for flag in $$1; do
+  AS_CASE([$flag], [-L/usr/lib* | -L/lib* | */stubs], [],
+    [-L/*], [$1="$$1 -Wl,-rpath,${flag@%:@-L}"])
+done])
+AS_IF([test "$cross_compiling" != yes],
+  [ADD_RPATH([HWLOC_LIBS])
+   ADD_RPATH([JANSSON_LIBS])
+   ADD_RPATH([CHECK_LIBS])
+   ADD_RPATH([MPI_LIBS])])
+
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [for developers: strict warnings, as errors])])
 AS_IF([test "$enable_werror" = yes],
   [WARNING_CFLAGS="-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 \
 -Wstrict-prototypes -Wmissing-prototypes -Wundef -Wvla -Wwrite-strings \
--Wno-missing-field-initializers -Wno-format-nonliteral"])
+-Wno-missing-field-initializers -Wno-format-nonliteral"
+   # hwloc's inline functions are not ours to mend.
+   HWLOC_CFLAGS=`echo " $HWLOC_CFLAGS" | sed 's/ -I/ -isystem /g'`])
 AC_SUBST([WARNING_CFLAGS])
 
 AC_CONFIG_FILES([Makefile])

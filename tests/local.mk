@@ -1,6 +1,8 @@
 TESTS =
-check_PROGRAMS =
+check_PROGRAMS = scale-bench
 EXTRA_PROGRAMS = fuzzer
+
+scale_bench_SOURCES = tests/bench/scale.c
 
 fuzz_sources = tests/fuzz/targets.c tests/fuzz/targets.h
 fuzzer_SOURCES = $(fuzz_sources) tests/fuzz/fuzzer.c

@@ -87,7 +87,8 @@ void cause_of_crowding(struct buf *out, const struct trial *trial)
         buf_puts(out, "Open MPI binds a rank to one core by default, unless "
                       "--map-by has PE=N");
     else if (setup->launcher == LAUNCHER_SLURM && cores == 1 &&
-             setup->promised_count < 0)
+             setup->promised_count < 0 &&
+             (rank->nworkers > 1 || setup->launch->count > 1))
         buf_puts(out, "srun without -c gives each task one CPU, and counts "
                       "hardware threads as CPUs");
     else if (rank->nworkers > 1)

@@ -2,9 +2,11 @@
 
 #include "judge/fix.h"
 
-#include "plan/plan.h"
+#include "plan/spell.h"
 
 #include <stdlib.h>
+
+enum { LONGEST_LINE = 4096 };
 
 hwloc_bitmap_t fix_usable_gpus(const struct node *node)
 {
@@ -87,6 +89,18 @@ static bool ask_slurm_for_more(struct buf *out, const struct trial *trial,
     return true;
 }
 
+/* Pages of masks help nobody in a log. */
+static void point_to_plan(struct buf *out, const struct plan *plan)
+{
+    buf_printf(
+        out,
+        "the line is too long to show; see `bindcheck plan --ranks-per-node %d",
+        plan->request.nranks);
+    if (plan_common_threads(plan))
+        buf_printf(out, " --threads %d", plan_common_threads(plan));
+    buf_puts(out, "`, with --launcher");
+}
+
 static void add_planned_line(struct buf *out, const struct trial *trial,
                              const int *threads)
 {
@@ -111,6 +125,10 @@ static void add_planned_line(struct buf *out, const struct trial *trial,
         plan_add_preview_options(out, &plan);
     else
         plan_add_launch_line(out, &plan, &target);
+    if (out->length > LONGEST_LINE) {
+        out->length = 0;
+        point_to_plan(out, &plan);
+    }
     plan_free(&plan);
 }
 

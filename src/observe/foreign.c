@@ -12,7 +12,7 @@
 enum {
     QUIET_TRIES = 20,
     QUIET_PAUSE_US = 100,
-    GLANCE_MS = 20, /* two ticks of the slowest kernel clock */
+    GLANCE_TICKS = 2,
     CONFIRM_ROUNDS = 5,
     CONFIRM_PAUSE_MS = 10,
     /* A busy process gets at least 1/BUSY_SHARE of a CPU, even beside ours. */
@@ -151,7 +151,8 @@ void foreign_glance(struct node *node, struct pool *pool)
 
     struct census before = census_take();
 
-    clock_sleep_ns(GLANCE_MS * NS_PER_MS);
+    /* Another process's CPU time may move only at a tick. */
+    clock_sleep_ns(GLANCE_TICKS * clock_tick_ns());
     foreign_observe(node, pool, &before, NULL, NULL);
     node->outside_millicpus = -1; /* too short a look to quote */
     census_free(&before);

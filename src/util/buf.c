@@ -23,11 +23,6 @@ void buf_add(struct buf *buf, const void *data, size_t length)
         memcpy(buf_extend(buf, length), data, length);
 }
 
-void buf_putc(struct buf *buf, int byte)
-{
-    *buf_extend(buf, 1) = (char)byte;
-}
-
 void buf_puts(struct buf *buf, const char *text)
 {
     buf_add(buf, text, strlen(text));

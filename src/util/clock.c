@@ -28,6 +28,14 @@ int64_t clock_boot_ns(void)
     return read_clock(CLOCK_BOOTTIME);
 }
 
+int64_t clock_tick_ns(void)
+{
+    struct timespec tick = {0};
+
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return tick.tv_nsec;
+}
+
 void clock_sleep_ns(int64_t duration)
 {
     struct timespec left = {.tv_sec = duration / NS_PER_SECOND,

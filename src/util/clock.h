@@ -15,6 +15,8 @@ int64_t clock_wall_ns(void);
 /* Since boot, as /proc counts start times. */
 int64_t clock_boot_ns(void);
 
+/* The period of the kernel's timer. */
+int64_t clock_tick_ns(void);
 /* Sleep for that long, through any signals. */
 void clock_sleep_ns(int64_t duration);
 

@@ -290,3 +290,15 @@ TEST_ROUNDS(a_broken_expectation_says_how_to_meet_it, COUNT_OF(remedies))
                      remedies[_i].fix);
     scene_destroy(scene);
 }
+
+TEST(a_fix_never_floods_the_log)
+{
+    struct scene *scene = scene_create("pack:2 numa:1 core:384 pu:2");
+
+    for (int i = 0; i < 500; i++)
+        scene_add_rank(scene, "0", 1)->launcher = LAUNCHER_INTEL;
+    scene_judge(scene, "");
+    ASSERT_HOLDS(scene_finding(scene, "oversubscribed")->fix,
+                 "bindcheck plan --ranks-per-node 500 --threads 1");
+    scene_destroy(scene);
+}

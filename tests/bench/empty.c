@@ -1,0 +1,8 @@
+/* The floor for any tool that gathers through MPI. */
+#include <mpi.h>
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    return MPI_Finalize();
+}
