@@ -238,7 +238,6 @@ static struct branch branch_of(const struct world *world)
 static void pack_order(struct buf *out, const struct order *order, int first,
                        int end)
 {
-    out->length = 0;
     varint_put(out, (uint64_t)order->kind);
     varint_put(out, order->word);
     for (int i = 0; i < order->chosen.count; i++) {
@@ -263,6 +262,32 @@ static void unpack_order(struct order *order, struct cursor in)
         ranges_add(&order->chosen, (int)first, (int)last);
 }
 
+/* The first message to a peer opens a connection, which takes Open MPI 10 ms
+ * over TCP. So all are begun before any is awaited. */
+static void pass_down(const struct world *world, const struct branch *branch,
+                      const struct order *order)
+{
+    struct buf messages[FANOUT] = {0};
+    MPI_Request requests[FANOUT];
+    int errors[FANOUT], count = 0;
+
+    for (int child = world->rank + 1; child < branch->end;
+         child += branch->step, count++) {
+        struct buf *message = &messages[count];
+
+        pack_order(message, order, child, child + branch->step);
+        errors[count] =
+            MPI_Isend(message->data, (int)message->length, MPI_BYTE, child,
+                      TAG_LAST, MPI_COMM_WORLD, &requests[count]);
+    }
+    for (int i = 0; i < count; i++) {
+        struct wait wait = wait_for(world, world->rank + 1 + i * branch->step);
+
+        complete(&requests[i], &wait, errors[i]);
+        buf_free(&messages[i]);
+    }
+}
+
 void world_spread(const struct world *world, struct order *order)
 {
     struct branch branch = branch_of(world);
@@ -272,11 +297,7 @@ void world_spread(const struct world *world, struct order *order)
         receive_from(world, branch.parent, &message);
         unpack_order(order, cursor_over(&message));
     }
-    for (int child = world->rank + 1; child < branch.end;
-         child += branch.step) {
-        pack_order(&message, order, child, child + branch.step);
-        send_to(world, child, &message);
-    }
+    pass_down(world, &branch, order);
     buf_free(&message);
 }
 
