@@ -17,7 +17,7 @@ static int add_options(struct policy *policy, const struct options *options,
                        struct errmsg *err)
 {
     for (int i = 0; i < options->policy_files.count; i++)
-        if (policy_load(policy, options->policy_files.items[i], err) < 0)
+        if (policy_load(policy, options->policy_files.items[i], false, err) < 0)
             return -1;
     if (add_expectations(policy, options, err) < 0)
         return -1;
@@ -40,7 +40,7 @@ static int add_site_policy(struct policy *policy, const struct options *options,
                            const char *path, struct errmsg *err)
 {
     struct policy stated = {0};
-    int result = policy_load(policy, path, err);
+    int result = policy_load(policy, path, true, err);
 
     if (result < 0)
         errmsg_prefix(err, "BINDCHECK_POLICY");

@@ -156,12 +156,19 @@ int policy_parse(struct policy *policy, const char *text, size_t length,
     return result;
 }
 
-int policy_load(struct policy *policy, const char *path, struct errmsg *err)
+int policy_load(struct policy *policy, const char *path, bool may_be_empty,
+                struct errmsg *err)
 {
     struct buf text = {0};
     int result = file_read(&text, path, MAX_POLICY_BYTES);
 
-    if (result == 0)
+    if (result == 0 && !may_be_empty &&
+        strspn(buf_text(&text), " \t\r\n") == text.length)
+        result = errmsg_set(
+            err,
+            "the policy %s is empty; if that is meant, put a # comment in it",
+            path);
+    else if (result == 0)
         result = policy_parse(policy, buf_text(&text), text.length, path, err);
     else if (errno == EFBIG)
         errmsg_set(err, "the policy %s is larger than the limit of %d MiB",

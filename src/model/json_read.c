@@ -5,7 +5,19 @@
 #include "model/varint.h"
 #include "util/text.h"
 
+#include <math.h>
+
 enum { MOST_FIELDS = 64 };
+
+int64_t json_whole_number(const json_t *value)
+{
+    double real = json_is_real(value) ? json_real_value(value) : -1;
+
+    if (json_is_integer(value))
+        return json_integer_value(value);
+    return real >= 0 && real < 0x1p63 && real == floor(real) ? (int64_t)real
+                                                             : -1;
+}
 
 static int convert_mask(struct buf *out, struct pool *pool, const json_t *value,
                         struct errmsg *err)
@@ -76,9 +88,9 @@ static int convert(struct buf *out, struct pool *pool,
     switch (field->type) {
     case FIELD_INT:
     case FIELD_LONG:
-        if (!json_is_integer(value) || json_integer_value(value) < 0)
+        if (json_whole_number(value) < 0)
             return errmsg_set(err, "must be a whole number from 0");
-        varint_put(out, (uint64_t)json_integer_value(value));
+        varint_put(out, (uint64_t)json_whole_number(value));
         return 0;
     case FIELD_TEXT:
         if (!json_is_string(value))

@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* Negative unless the value is a whole number from 0, as 3 and 3.0 are. */
+int64_t json_whole_number(const json_t *value);
+
 /* Add the wire form of 'object'. Members that the schema lacks are passed
  * over. A failure names the member at fault. */
 int json_to_wire(struct buf *out, struct pool *pool,

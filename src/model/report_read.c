@@ -7,6 +7,7 @@
 #include "model/json_write.h"
 #include "model/wire.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 struct reader {
@@ -46,13 +47,14 @@ static int read_version(struct reader *reader, const struct member *member,
                         const json_t *value)
 {
     (void)member;
-    if (json_integer_value(value) < 1)
+    if (json_whole_number(value) < 1)
         return errmsg_set(reader->err, "\"version\" must be a number from 1");
-    if (json_integer_value(value) > REPORT_VERSION)
+    if (json_whole_number(value) > REPORT_VERSION)
         return errmsg_set(reader->err,
-                          "this report has version %lld, and this bindcheck "
+                          "this report has version %" PRId64
+                          ", and this bindcheck "
                           "reads up to version %d: use a newer one",
-                          json_integer_value(value), REPORT_VERSION);
+                          json_whole_number(value), REPORT_VERSION);
     return 0;
 }
 

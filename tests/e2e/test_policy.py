@@ -93,6 +93,12 @@ def test_a_mistyped_line_is_never_a_pass(line, cause):
     assert "site.policy:3: " in done.stderr and cause in done.stderr
 
 
+def test_an_empty_file_is_no_pass_unless_it_is_the_sites():
+    Path("p").write_text("\n")
+    assert "is empty" in bindcheck(*HYBRID, "--policy", "p").stderr
+    assert bindcheck(*HYBRID, env={"BINDCHECK_POLICY": "p"}).returncode == 0
+
+
 def test_a_sites_policy_is_only_a_default():
     Path("site").write_text("threads=1\n")
     Path("own").write_text("ranks=4\n")

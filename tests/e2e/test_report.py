@@ -35,6 +35,7 @@ def test_its_saved_verdict_is_not_believed(saved):
 @pytest.mark.parametrize("rewrite", [
     lambda report: json.dumps(report, indent=4, sort_keys=True).encode(),
     lambda report: json.dumps(report, indent="\t").replace("\n", "\r\n").encode("utf-8-sig"),
+    lambda report: json.dumps(json.loads(json.dumps(report), parse_int=float)).encode(),
     lambda report: json.dumps(report | {"ticket": {"id": [17]}, "ranks": report["ranks"][::-1]}).encode(),
 ])
 def test_it_survives_other_tools(saved, rewrite):
