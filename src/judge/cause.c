@@ -91,7 +91,8 @@ void cause_of_crowding(struct buf *out, const struct trial *trial)
              (rank->nworkers > 1 || setup->launch->count > 1))
         buf_puts(out, "srun without -c gives each task one CPU, and counts "
                       "hardware threads as CPUs");
-    else if (rank->nworkers > 1)
+    else if (rank->nworkers > cores ||
+             (rank->nworkers > 1 && shares_launch_mask(trial->node, rank)))
         blame_team_size(out, trial, rank);
 }
 

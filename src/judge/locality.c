@@ -16,10 +16,12 @@ static bool quota_stands_in(const struct trial *trial,
     return false;
 }
 
-/* With --app-binds, only a rank that did not pin its workers is unbound. */
+/* An application that was seen to pin its workers, or is said to, is bound. */
 static bool is_unbound(const struct trial *trial, const struct rank *rank)
 {
-    bool floats = !trial->policy->app_binds;
+    bool floats =
+        !trial->policy->app_binds &&
+        !(source_is_application(trial->job->info.source) && rank->nworkers > 0);
 
     for (int i = 0; i < rank->nthreads && !floats; i++)
         floats = rank->threads[i].role == ROLE_WORKER &&

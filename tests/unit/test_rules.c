@@ -302,3 +302,29 @@ TEST(a_fix_never_floods_the_log)
                  "bindcheck plan --ranks-per-node 500 --threads 1");
     scene_destroy(scene);
 }
+
+TEST_ROUNDS(an_application_that_pins_its_workers_is_not_unbound, 2)
+{
+    struct scene *scene = scene_create(TWO_SOCKETS);
+
+    scene->job->info.source = _i ? SOURCE_RUN : SOURCE_PROBE;
+    for (int i = 0; i < 2; i++) {
+        scene_add_rank(scene, "0-15", 1);
+        scene_rank(scene)->threads[0].cpus = scene_mask(scene, i ? "4" : "0");
+    }
+    scene_judge(scene, "");
+    ASSERT_ALARMS(scene, _i ? "" : "warning unbound 0-1");
+    scene_destroy(scene);
+}
+
+TEST(teams_that_fit_their_masks_are_not_blamed_for_an_overlap)
+{
+    struct scene *scene = scene_create(TWO_SOCKETS);
+
+    for (int i = 0; i < 2; i++)
+        scene_set_variable(scene, scene_add_rank(scene, i ? "1-2" : "0-1", 2),
+                           "OMP_NUM_THREADS", "2");
+    scene_judge(scene, "");
+    ck_assert_ptr_null(scene_finding(scene, "oversubscribed")->cause);
+    scene_destroy(scene);
+}
