@@ -7,7 +7,25 @@ noinst_LIBRARIES = libbindcheck.a
 libbindcheck_a_SOURCES =
 bin_PROGRAMS = bindcheck
 pkglibexec_PROGRAMS =
-EXTRA_DIST =
+check_PROGRAMS =
+RELATIVE_TO = realpath -ms --relative-to=
+
+dist_doc_DATA = README.md CHANGELOG.md LICENSE
+pagesdir = $(docdir)/docs
+dist_pages_DATA = \
+	docs/architecture.md \
+	docs/commands.md \
+	docs/devices.md \
+	docs/formats.md \
+	docs/install.md \
+	docs/launchers.md \
+	docs/performance.md \
+	docs/policies.md \
+	docs/report-format.md \
+	docs/report.png \
+	docs/rules.md \
+	docs/watching.md
+EXTRA_DIST = scripts
 
 include src/util/local.mk
 include src/model/local.mk
@@ -18,6 +36,8 @@ include src/render/local.mk
 include src/watch/local.mk
 include src/cli/local.mk
 include src/probe/local.mk
+include src/manual/local.mk
+include share/local.mk
 include tests/local.mk
 
 # One small module does not warrant Libtool. It is loaded into applications, so
@@ -30,7 +50,7 @@ bindcheck-ompt.so: $(srcdir)/src/ompt/tool.c config.h
 # The front end finds its companions by a relative path, so the tree can move.
 src/cli/companion.$(OBJEXT): install_paths.h
 install_paths.h: Makefile
-	$(AM_V_GEN)echo "#define BINDIR_TO_PKGLIBEXECDIR \"$$(realpath -ms \
-	    --relative-to='$(bindir)' '$(pkglibexecdir)')\"" >$@
+	$(AM_V_GEN)echo "#define BINDIR_TO_PKGLIBEXECDIR \"$$( \
+	    $(RELATIVE_TO)'$(bindir)' '$(pkglibexecdir)')\"" >$@
 
 CLEANFILES = bindcheck-ompt.so install_paths.h
