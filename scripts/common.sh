@@ -74,3 +74,43 @@ choose_mpi() {
     fi
     MPICC=${MPICC:-mpicc} MPIEXEC=${MPIEXEC:-mpiexec}
 }
+
+passed=0 failed=0 skipped=0
+
+skip() {
+    echo "SKIPPED: $*"
+    skipped=$((skipped + 1))
+}
+
+# The N of "N WORD" in the last line of the latest output, or 0.
+last_count() {
+    tail -n 1 build/tally.log | grep -oE "[0-9]+ $1" | awk '{ n += $1 } END { print n + 0 }'
+}
+
+# tally TITLE COMMAND...: run tests, and add up the counts in their last line.
+tally() {
+    printf '\n== %s\n' "$1"
+    shift
+    { "$@" 2>&1 && echo 0 >build/tally.status || echo $? >build/tally.status; } | tee build/tally.log
+    passed=$((passed + $(last_count passed)))
+    skipped=$((skipped + $(last_count skipped)))
+    failures=$(last_count '(failed|error)')
+    case $(cat build/tally.status) in
+    0) ;;
+    77) skipped=$((skipped + 1)) ;;
+    *) failed=$((failed + (failures > 0 ? failures : 1))) ;;
+    esac
+}
+
+# end_to_end BUILD MPICC MPIEXEC [FILE]...
+end_to_end() {
+    title="end to end, $1" program=build/$1/bindcheck wrapper=$2 launcher=$3
+    shift 3
+    tally "$title${1:+: $*}" \
+        env BINDCHECK="$program" MPICC="$wrapper" MPIEXEC="$launcher" tests/e2e/run "$@"
+}
+
+conclude() {
+    printf '\n%d passed, %d failed, %d skipped\n' "$passed" "$failed" "$skipped"
+    [ "$failed" -eq 0 ]
+}

@@ -1,9 +1,13 @@
-TESTS =
-check_PROGRAMS = scale-bench
-EXTRA_PROGRAMS = fuzzer
+# `make check MPIEXEC=mpiexec` includes the tests that need this MPI's launcher.
+TESTS = tests/e2e/run
+AM_TESTS_ENVIRONMENT = export BINDCHECK=bindcheck$(EXEEXT) MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)';
+EXTRA_DIST += tests/bench tests/cases tests/data tests/e2e tests/fuzz/corpus tests/lab \
+	tests/packaging tests/programs
 
+check_PROGRAMS += scale-bench
 scale_bench_SOURCES = tests/bench/scale.c
 
+EXTRA_PROGRAMS = fuzzer
 fuzz_sources = tests/fuzz/targets.c tests/fuzz/targets.h
 fuzzer_SOURCES = $(fuzz_sources) tests/fuzz/fuzzer.c
 fuzzer_LDFLAGS = -fsanitize=fuzzer

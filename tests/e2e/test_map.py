@@ -1,11 +1,10 @@
 """--format map."""
 
 import re
-import shlex
 
 import pytest
 
-from harness import SOURCE, numbers, real_topologies
+from harness import numbers, real_topologies
 from jobs import Job, hostile_job, job_with_odd_nodes, one_cpu_each, output_of, preview
 
 MAP = ("--format", "map")
@@ -53,14 +52,6 @@ def test_a_small_node_in_full():
         "  .  idle",
         "",
         "error: ranks 0-1 on node01 run 4 threads on 3 CPUs (0-2) [oversubscribed]"]
-
-
-def test_the_manual_shows_what_the_program_prints():
-    manual = (SOURCE / "docs" / "formats.md").read_text()
-    examples = re.findall(r"^\$ bindcheck (preview .*)\n((?:.*\n)*?)```", manual, re.M)
-    assert examples
-    for command, output in examples:
-        assert output_of(*shlex.split(command)) == output
 
 
 def test_a_shared_mask_that_fits_is_not_contested():

@@ -268,3 +268,16 @@ def test_under_torchrun_the_probe_needs_no_option():
     first, second = map(finish, ranks)
     assert (first.returncode, second.returncode, second.stdout) == (1, 0, "")
     assert "run 2 threads on 1 CPU" in first.stdout
+
+
+@pytest.mark.parametrize("early, late, faults", [(True, False, set()), (False, True, {"oversubscribed"})])
+@needs_two_cpus
+def test_numpy_is_judged_by_the_pool_that_openblas_really_runs(early, late, faults):
+    pytest.importorskip("numpy")
+    program = ("import numpy, os, time\n"
+               f"if {late}: [os.sched_setaffinity(int(t), [{CPUS[0]}]) for t in os.listdir('/proc/self/task')]\n"
+               "a, end = numpy.ones((600, 600)), time.time() + 2.5\n"
+               "while time.time() < end: a @ a")
+    report = watch(sys.executable, "-c", program, before=ONE_CPU if early else [],
+                   env={"OPENBLAS_NUM_THREADS": 2})
+    assert own_faults(report) - {"rebound"} == faults and ("rebound" in alarms(report)) == late

@@ -61,7 +61,8 @@ static void *work(void *first)
             spin_until(end);
         else if (strcmp(mode, "turns") == 0)
             take_a_turn();
-        else if (strcmp(mode, "churn") == 0 && pthread_create(&brief, NULL, live_briefly, NULL) == 0)
+        else if (strcmp(mode, "churn") == 0 &&
+                 pthread_create(&brief, NULL, live_briefly, NULL) == 0)
             pthread_join(brief, NULL);
         else
             usleep(100000);
