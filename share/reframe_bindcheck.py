@@ -28,8 +28,11 @@ class BindingCheck(rfm.RunOnlyRegressionTest):
         self.num_cpus_per_task = self.num_cpus_per_task or self.threads
         self.env_vars["OMP_NUM_THREADS"] = str(self.threads)
         self.executable_opts = [
-            "--fail-on=warning", f"--expect=ranks={self.num_tasks}",
-            f"--expect=threads={self.threads}", "--output=binding.json", "--output=binding.html",
+            "--fail-on=warning",
+            f"--expect=ranks={self.num_tasks}",
+            f"--expect=threads={self.threads}",
+            "--output=binding.json",
+            "--output=binding.html",
             *([f"--policy={self.policy}"] if self.policy else []),
         ]
 
@@ -37,5 +40,7 @@ class BindingCheck(rfm.RunOnlyRegressionTest):
     def nothing_is_wrong(self) -> object:
         with open(os.path.join(self.stagedir, "binding.json"), encoding="utf-8") as file:
             report = json.load(file)
-        faults = [f"{f['rule']}: {f['message']}" for f in report["findings"] if f["severity"] != "note"]
+        faults = [
+            f"{f['rule']}: {f['message']}" for f in report["findings"] if f["severity"] != "note"
+        ]
         return sn.assert_eq(faults, [], msg="{0}")

@@ -13,8 +13,8 @@
 char *companion_path(const char *name, struct errmsg *err)
 {
     /* Unlike /proc/self/exe, this works where /proc is hidden. */
-    char *home = realpath((const char *)getauxval(AT_EXECFN),
-                          NULL); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    char *home = realpath((const char *)getauxval(AT_EXECFN), NULL);
 
     if (!home) {
         errmsg_set(err, "cannot tell where bindcheck is: %s", strerror(errno));

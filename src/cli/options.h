@@ -5,8 +5,7 @@
 
 #include "judge/policy.h"
 #include "render/render.h"
-
-enum status { STATUS_PASSED, STATUS_FAILED, STATUS_TROUBLE };
+#include "util/status.h"
 
 enum command {
     COMMAND_PROBE,

@@ -20,8 +20,7 @@ static void for_each_program(struct trial *trial,
         int at = dict_put(&known, &node->ranks[i]->setup->program, sizeof(int))
                      ->number;
 
-        if (at == count)
-            APPEND(programs, count, xbitmap(NULL));
+        APPEND_IF_NEW(programs, count, at, xbitmap(NULL));
         bitmap_set(programs[at], i);
     }
     for (int i = 0; i < count; i++) {

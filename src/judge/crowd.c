@@ -31,8 +31,8 @@ void crowd_add(struct crowd *crowd, const struct mask *cpus, int threads)
 {
     int index = dict_put(&crowd->masks, &cpus, sizeof(const void *))->number;
 
-    if (index == crowd->count)
-        APPEND(crowd->demands, crowd->count, ((struct demand){.cpus = cpus}));
+    APPEND_IF_NEW(crowd->demands, crowd->count, index,
+                  ((struct demand){.cpus = cpus}));
     crowd->demands[index].threads += threads;
 }
 

@@ -24,9 +24,8 @@ static int list_cgroups(const struct node *node, struct cgroup_load **loads)
             const struct quota *quota = &rank->setup->quotas[i];
             int at = dict_put(&known, &quota->cgroup, sizeof(int64_t))->number;
 
-            if (at == count)
-                APPEND(*loads, count,
-                       ((struct cgroup_load){quota, 0, xbitmap(NULL)}));
+            APPEND_IF_NEW(*loads, count, at,
+                          ((struct cgroup_load){quota, 0, xbitmap(NULL)}));
             (*loads)[at].workers += rank->nworkers;
             bitmap_set((*loads)[at].ranks, local);
         }

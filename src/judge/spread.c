@@ -83,8 +83,7 @@ static void for_each_program(struct trial *trial,
                 dict_put(&known, &node->ranks[i]->setup->program, sizeof(int))
                     ->number;
 
-            if (at == count)
-                APPEND(programs, count, (struct program){0});
+            APPEND_IF_NEW(programs, count, at, (struct program){0});
 
             struct program *program = &programs[at];
 

@@ -51,7 +51,7 @@ static void *renumber(const struct dict *known, struct dict *used, int64_t *key)
 static int link_nodes(struct job *job, struct errmsg *err)
 {
     struct dict known = {0}, used = {0};
-    struct node *nodes = NULL;
+    struct node *nodes = xcalloc((size_t)job->nnodes, sizeof(*nodes));
     int count = 0, result = 0;
 
     for (int i = 0; i < job->nnodes; i++)
@@ -66,12 +66,12 @@ static int link_nodes(struct job *job, struct errmsg *err)
                 rank->id, rank->node);
             break;
         }
-        if (rank->node == count) {
-            APPEND(nodes, count, *node);
+        if (rank->node == count)
+            nodes[count++] = *node;
+        if (nodes[rank->node].nranks++ == 0) {
             nodes[rank->node].key = rank->node;
             nodes[rank->node].host = rank->host;
         }
-        nodes[rank->node].nranks++;
     }
     free(job->nodes);
     job->nodes = nodes;

@@ -25,8 +25,8 @@ struct node_groups node_groups_make(const struct job *job, node_key_fn *add_key,
 
         int index = dict_put(&known, key.data, key.length)->number;
 
-        if (index == groups.count)
-            APPEND(groups.items, groups.count, (struct node_group){0});
+        APPEND_IF_NEW(groups.items, groups.count, index,
+                      (struct node_group){0});
 
         struct node_group *group = &groups.items[index];
 

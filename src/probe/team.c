@@ -19,7 +19,9 @@
 
 static bool is_set(const char *name)
 {
-    return getenv(name) && *getenv(name);
+    const char *value = getenv(name);
+
+    return value && *value;
 }
 
 static bool wants_binding(void)

@@ -3,6 +3,7 @@
 #include "probe/world.h"
 
 #include "util/clock.h"
+#include "util/status.h"
 #include "util/text.h"
 
 #include <dlfcn.h>
@@ -26,7 +27,6 @@ enum {
     RANKS_PER_EXTRA_SECOND = 20,
     LONGEST_FINALIZE_SECONDS = 300,
     LEAVE_TAKING_MS = 1000,
-    TROUBLE = 2,
 };
 
 enum { TAG_LAST, TAG_MORE };
@@ -53,7 +53,7 @@ static void give_up(int signal_number)
     (void)signal_number;
     take_leave_of_hydra();
     if (write(STDERR_FILENO, alarm_message, strlen(alarm_message)) < 0)
-        _exit(TROUBLE);
+        _exit(STATUS_TROUBLE);
     _exit(alarm_status);
 }
 
@@ -70,8 +70,8 @@ static void set_alarm(int64_t seconds, int status)
 static void abort_job(void)
 {
     alarm_message[0] = '\0';
-    set_alarm(GRACE_SECONDS, TROUBLE);
-    MPI_Abort(MPI_COMM_WORLD, TROUBLE);
+    set_alarm(GRACE_SECONDS, STATUS_TROUBLE);
+    MPI_Abort(MPI_COMM_WORLD, STATUS_TROUBLE);
 }
 
 static int read_program(void)
@@ -93,7 +93,7 @@ void world_start(struct world *world, int64_t patience_ns, bool speaks)
                  "or does not "
                  "run bindcheck (--timeout waits longer)\n",
                  (int)seconds);
-    set_alarm(seconds + (speaks ? 0 : GRACE_SECONDS), TROUBLE);
+    set_alarm(seconds + (speaks ? 0 : GRACE_SECONDS), STATUS_TROUBLE);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     alarm(0);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
@@ -125,7 +125,7 @@ static _Noreturn void lose(int peer, const char *how)
             "the job\n",
             peer, how);
     abort_job();
-    _exit(TROUBLE);
+    _exit(STATUS_TROUBLE);
 }
 
 /* Those nearer to a lost rank must give up first, so that one of them speaks.
@@ -173,7 +173,6 @@ static void complete(MPI_Request *request, const struct wait *wait, int error)
         nap(wait, error);
 }
 
-/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows only MPI_Wait */
 static void send_to(const struct world *world, int peer, struct buf *message)
 {
     struct wait wait = wait_for(world, peer);
@@ -212,7 +211,6 @@ static void receive_from(const struct world *world, int peer,
                            &request));
     } while (status.MPI_TAG == TAG_MORE);
 }
-/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 /* A rank heads the ranks from itself up to 'end', which its children divide
  * among them, 'step' each. */

@@ -158,8 +158,7 @@ struct rank_sets fold_ranks(const struct verdict *verdict,
             add_set_key(&key, verdict, node, rank);
             at = dict_put(&known, key.data, key.length)->number;
         }
-        if (!sets.items || at == sets.count)
-            APPEND(sets.items, sets.count, (struct rank_set){0});
+        APPEND_IF_NEW(sets.items, sets.count, at, (struct rank_set){0});
         rank_set_add(&sets.items[at], rank);
     }
     dict_free(&known);

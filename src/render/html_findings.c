@@ -35,9 +35,8 @@ static struct lighting find_lighting(const struct page *page,
 
         int at = dict_put(&figures, &figure, sizeof(figure))->number;
 
-        if (!lighting.lights || at == lighting.count)
-            APPEND(lighting.lights, lighting.count,
-                   ((struct light){figure, xbitmap(NULL)}));
+        APPEND_IF_NEW(lighting.lights, lighting.count, at,
+                      ((struct light){figure, xbitmap(NULL)}));
         hwloc_bitmap_or(lighting.lights[at].cpus, lighting.lights[at].cpus,
                         rank->cpus->bits);
     }

@@ -29,9 +29,8 @@ static void add_gap(struct gaps *gaps, const char *prefix, const char *what,
 
     int at = dict_put(&gaps->known, &what, sizeof(what))->number;
 
-    if (at == gaps->count)
-        APPEND(gaps->items, gaps->count,
-               ((struct gap){.prefix = prefix, .what = what}));
+    APPEND_IF_NEW(gaps->items, gaps->count, at,
+                  ((struct gap){.prefix = prefix, .what = what}));
     ranges_add(&gaps->items[at].ranks, rank, rank);
 }
 

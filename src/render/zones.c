@@ -98,9 +98,8 @@ static void deal_cores(struct zone *zone, const struct nesting *nesting,
         int part = part_of(nesting, depth, zone->cores[i]);
         int at = dict_put(&parts, &part, sizeof(part))->number;
 
-        if (!zone->zones || at == zone->nzones)
-            APPEND(zone->zones, zone->nzones,
-                   ((struct zone){.cpus = xbitmap(NULL)}));
+        APPEND_IF_NEW(zone->zones, zone->nzones, at,
+                      ((struct zone){.cpus = xbitmap(NULL)}));
         add_core(&zone->zones[at], zone->cores[i]);
     }
     dict_free(&parts);

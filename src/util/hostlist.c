@@ -72,8 +72,7 @@ static int group_names(const char *const *names, int count,
         int number =
             family.digits ? (int)strtol(names[i] + family.start, NULL, 10) : 0;
 
-        if (index == nfamilies)
-            APPEND(*families, nfamilies, family);
+        APPEND_IF_NEW(*families, nfamilies, index, family);
         if (is_padded(&family))
             (*families)[index].name = names[i];
         ranges_add(&(*families)[index].numbers, number, number);

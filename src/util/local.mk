@@ -15,6 +15,7 @@ libbindcheck_a_SOURCES += \
 	src/util/hostlist.h \
 	src/util/ranges.c \
 	src/util/ranges.h \
+	src/util/status.h \
 	src/util/text.c \
 	src/util/text.h \
 	src/util/xalloc.c \

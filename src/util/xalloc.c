@@ -2,6 +2,8 @@
 
 #include "util/xalloc.h"
 
+#include "util/status.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +23,7 @@ void *xcheck(void *pointer)
     fputs("bindcheck: out of memory\n", stderr);
     if (failure_hook)
         failure_hook();
-    _exit(2);
+    _exit(STATUS_TROUBLE);
 }
 
 void *xcalloc(size_t count, size_t size)

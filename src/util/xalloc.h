@@ -18,6 +18,14 @@
         (count)++;                                                             \
     } while (0)
 
+/* The same, if 'position' is just past the end: a dict has numbered a new key.
+ */
+#define APPEND_IF_NEW(array, count, position, value)                           \
+    do {                                                                       \
+        if (!(array) || (position) == (count))                                 \
+            APPEND(array, count, value);                                       \
+    } while (0)
+
 void xalloc_set_failure_hook(void (*hook)(void));
 
 /* Return 'pointer', the result of some library's allocator, unless NULL. */

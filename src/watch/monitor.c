@@ -5,6 +5,7 @@
 #include "model/wire.h"
 #include "observe/procfs.h"
 #include "util/clock.h"
+#include "util/status.h"
 #include "watch/bystanders.h"
 #include "watch/stop.h"
 #include "watch/tracker.h"
@@ -26,9 +27,6 @@ enum {
     STOP_POLL_MS = 250,
     TERM_TO_KILL_MS = 1000,
     CRASH_PATIENCE_MS = 1000,
-    PASSED = 0,
-    FAILED = 1,
-    TROUBLE = 2,
 };
 
 struct monitor {
@@ -55,7 +53,7 @@ static bool verdict_decides(const struct policy *policy)
 
 int monitor_status_unchecked(const struct policy *policy)
 {
-    return verdict_decides(policy) ? TROUBLE : PASSED;
+    return verdict_decides(policy) ? STATUS_TROUBLE : STATUS_PASSED;
 }
 
 static void post(struct monitor *monitor, int flags)
@@ -192,13 +190,13 @@ static int conclude_as_rank_0(struct monitor *monitor, enum ward_news news)
     struct exchange *exchange = monitor->exchange;
     int result = report(monitor, news);
 
-    if (result == FAILED && verdict_decides(plan->policy) &&
+    if (result == STATUS_FAILED && verdict_decides(plan->policy) &&
         ward_wait(monitor->ward, 0) == WARD_RUNS) {
         say("ending the job, which failed the check", "");
-        exchange_call_stop(exchange, FAILED);
-        end_application(monitor, FAILED);
-        stop_lead(exchange, plan->launch, FAILED);
-        return FAILED;
+        exchange_call_stop(exchange, STATUS_FAILED);
+        end_application(monitor, STATUS_FAILED);
+        stop_lead(exchange, plan->launch, STATUS_FAILED);
+        return STATUS_FAILED;
     }
     if (result < 0 || exchange_saw_trouble(exchange))
         say("the records are kept; to judge them again: bindcheck report ",
@@ -208,7 +206,7 @@ static int conclude_as_rank_0(struct monitor *monitor, enum ward_news news)
     exchange_leave(exchange);
     if (result < 0)
         return monitor_status_unchecked(plan->policy);
-    return verdict_decides(plan->policy) ? result : PASSED;
+    return verdict_decides(plan->policy) ? result : STATUS_PASSED;
 }
 
 /* Rank 0 either calls a stop or clears the records away. */
@@ -256,7 +254,7 @@ int monitor_run(const struct ward *ward, void *context)
                                      plan->dir, &err);
     if (!monitor.exchange) {
         if (plan->launch->rank != 0)
-            return PASSED;
+            return STATUS_PASSED;
         errmsg_print(&err);
         return monitor_status_unchecked(plan->policy);
     }

@@ -3,6 +3,7 @@
 #include "watch/stop.h"
 
 #include "util/clock.h"
+#include "util/status.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -15,7 +16,6 @@ enum {
     FOLLOW_MS = 5000,
     POLL_MS = 50,
     ABORT_MS = 500,
-    MISUSED = 2
 };
 
 /* Hydra takes a rank that ends before MPI_Finalize for a crash, and returns a
@@ -64,7 +64,7 @@ void stop_refusing(const struct launch *launch, const char *dir, int status,
     if (!exchange) {
         if (launch->local_rank <= 0)
             errmsg_print(why);
-    } else if (exchange_call_stop(exchange, MISUSED)) {
+    } else if (exchange_call_stop(exchange, STATUS_TROUBLE)) {
         errmsg_print(why);
         stop_lead(exchange, launch, status);
     } else

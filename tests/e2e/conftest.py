@@ -17,11 +17,16 @@ def in_own_directory(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def compiled(tmp_path_factory):
     """Builds a C file of tests/, and returns the program."""
+
     def build(source, *flags, compiler="cc"):
         program = tmp_path_factory.mktemp("bin") / Path(source).stem
-        subprocess.run([compiler, "-O1", "-pthread", "-o", program, TESTS / source, *flags], check=True,
-                       env=os.environ | {"MPICH_CC": "cc", "OMPI_CC": "cc"})
+        subprocess.run(
+            [compiler, "-O1", "-pthread", "-o", program, TESTS / source, *flags],
+            check=True,
+            env=os.environ | {"MPICH_CC": "cc", "OMPI_CC": "cc"},
+        )
         return program
+
     return build
 
 

@@ -50,8 +50,12 @@ os._exit(0)
 
 def can_mount():
     try:
-        return subprocess.run(UNSHARE + ["mount", "--rbind", "/proc/sys", "/proc/driver"],
-                              capture_output=True).returncode == 0
+        return (
+            subprocess.run(
+                UNSHARE + ["mount", "--rbind", "/proc/sys", "/proc/driver"], capture_output=True
+            ).returncode
+            == 0
+        )
     except OSError:
         return False
 
@@ -113,18 +117,20 @@ class Node:
         return minor
 
     def add_management_vga(self):
-        self.write(self.add_pci("0000:03:00.0", "ast", 0x1a03) + "/drm/card0/dev", "226:0")
+        self.write(self.add_pci("0000:03:00.0", "ast", 0x1A03) + "/drm/card0/dev", "226:0")
 
     def add_nvidia(self, models=(0x2330,) * 4):
         """Cards 0 and 1 are on side 0, the rest on side 1. Their minors descend."""
         self.add_device_file("nvidiactl")
         for card, model in enumerate(models):
             address, minor = f"0000:{0x1a + 0x30 * card:02x}:00.0", len(models) - 1 - card
-            self.add_pci(address, "nvidia", 0x10de, int(card > 1), model)
+            self.add_pci(address, "nvidia", 0x10DE, int(card > 1), model)
             self.add_device_file(f"nvidia{minor}")
-            self.write(f"proc/driver/nvidia/gpus/{address}/information",
-                       f"Model: \t\t Made-up GPU\nIRQ:   \t\t 18\nGPU UUID: \t {nvidia_uuid(card)}\n"
-                       f"Bus Location: \t {address}\nDevice Minor: \t {minor}\nGPU Excluded:\t No")
+            self.write(
+                f"proc/driver/nvidia/gpus/{address}/information",
+                f"Model: \t\t Made-up GPU\nIRQ:   \t\t 18\nGPU UUID: \t {nvidia_uuid(card)}\n"
+                f"Bus Location: \t {address}\nDevice Minor: \t {minor}\nGPU Excluded:\t No",
+            )
             self.write(f"proc/driver/nvidia/capabilities/gpu{minor}/mig/.keep", "")
 
     def nvidia_information(self):
@@ -146,9 +152,13 @@ class Node:
             for partition in range(count):
                 gpu = self.kfd_nodes - 1
                 self.add_kfd_node(
-                    1000 + gpu, simd_count=152, location_id=0xc200 | partition, domain=domain,
+                    1000 + gpu,
+                    simd_count=152,
+                    location_id=0xC200 | partition,
+                    domain=domain,
                     drm_render_minor=self.add_render_node(None if partition else device),
-                    unique_id=0xab00000000000000 + (gpu << 48))
+                    unique_id=0xAB00000000000000 + (gpu << 48),
+                )
 
     def hide_amd(self, *gpus):
         """Outside a reader's device cgroup, a KFD node is listed but cannot be read."""
@@ -161,13 +171,17 @@ class Node:
             device = self.add_pci(f"0000:{0x18 + 0x40 * card:02x}:00.0", driver, 0x8086, card)
             self.add_render_node(device)
             for tile in range(tiles):
-                self.write(f"{device}/tile{tile}/gt{tile}/id" if driver == "xe"
-                           else f"{device}/drm/card{card}/gt/gt{tile}/id", tile)
+                self.write(
+                    f"{device}/tile{tile}/gt{tile}/id"
+                    if driver == "xe"
+                    else f"{device}/drm/card{card}/gt/gt{tile}/id",
+                    tile,
+                )
 
     def add_integrated_graphics(self):
         self.add_render_node(self.add_pci("0000:00:02.0", "i915", 0x8086))
 
-    def add_nic(self, name, bus, side=0, vendor=0x15b3, link="InfiniBand", state="4: ACTIVE"):
+    def add_nic(self, name, bus, side=0, vendor=0x15B3, link="InfiniBand", state="4: ACTIVE"):
         address = f"0000:{bus:02x}:00.0"
         directory = f"sys/class/{'cxi' if name.startswith('cxi') else 'infiniband'}/{name}"
         self.add_pci(address, "nic", vendor, side)

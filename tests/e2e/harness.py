@@ -75,10 +75,19 @@ def environment(extra=None):
 
 def start(*command, env=None, **options):
     """Start a command in a session of its own, with its output piped."""
-    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
-               "stderr": subprocess.PIPE} | options
-    return subprocess.Popen([str(word) for word in command], env=environment(env),
-                            text=True, errors="replace", start_new_session=True, **options)
+    options = {
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.PIPE,
+    } | options
+    return subprocess.Popen(
+        [str(word) for word in command],
+        env=environment(env),
+        text=True,
+        errors="replace",
+        start_new_session=True,
+        **options,
+    )
 
 
 def finish(process, timeout=120, input=None):

@@ -44,8 +44,10 @@ class Job:
             thread["cpus"] = cpus
 
     def add_gpus(self, *local_cpus):
-        self.topology["gpus"] = [{"name": f"cuda{i}", "kind": "nvidia", "index": i, "cpus": cpus}
-                                 for i, cpus in enumerate(local_cpus)]
+        self.topology["gpus"] = [
+            {"name": f"cuda{i}", "kind": "nvidia", "index": i, "cpus": cpus}
+            for i, cpus in enumerate(local_cpus)
+        ]
 
     def forget_topology(self):
         self.report["topologies"] = [{"id": 0, "cpus": "", "cores": []}]
@@ -73,9 +75,15 @@ def hostile_job():
     job.report["job"] |= {"id": HOSTILE, "caveat": HOSTILE}
     job.add_gpus("0-3,8-11")
     job.topology["gpus"][0]["name"] = HOSTILE
-    job.nodes[0] |= {"host": HOSTILE, "unknown": HOSTILE,
-                     "foreign_threads": [{"pid": 7, "name": HOSTILE, "cpus": "0"}]}
+    job.nodes[0] |= {
+        "host": HOSTILE,
+        "unknown": HOSTILE,
+        "foreign_threads": [{"pid": 7, "name": HOSTILE, "cpus": "0"}],
+    }
     for rank in job.ranks:
         rank["host"] = rank["threads"][0]["name"] = HOSTILE
-        rank["setup"] |= {"gpus": "0", "quotas": [{"cgroup": 1, "name": HOSTILE, "millicpus": 1000}]}
+        rank["setup"] |= {
+            "gpus": "0",
+            "quotas": [{"cgroup": 1, "name": HOSTILE, "millicpus": 1000}],
+        }
     return job

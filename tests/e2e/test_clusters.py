@@ -5,8 +5,22 @@ import shlex
 from pathlib import Path
 
 import pytest
-from harness import (BINDCHECK, CPUS, LAB, finding, is_openmpi, mpiexec, needs, needs_mpi,
-                     needs_root, own_faults, read_report, report_of, run, workers)
+from harness import (
+    BINDCHECK,
+    CPUS,
+    LAB,
+    finding,
+    is_openmpi,
+    mpiexec,
+    needs,
+    needs_mpi,
+    needs_root,
+    own_faults,
+    read_report,
+    report_of,
+    run,
+    workers,
+)
 
 pytestmark = [needs_mpi, needs_root, needs("ip")]
 needs_slurm = needs("slurmd", "slurmctld", "munged", "srun")
@@ -19,14 +33,19 @@ def under(lab, script):
 
 
 def in_slurm(script):
-    return under(["slurm-up"], script.replace("srun", f"srun -O --mpi={'pmix' if is_openmpi() else 'pmi2'}"))
+    return under(
+        ["slurm-up"], script.replace("srun", f"srun -O --mpi={'pmix' if is_openmpi() else 'pmi2'}")
+    )
 
 
 def on_hosts(count, ranks_each, script):
     """In the script, $launch starts the ranks."""
     names = [f"host{n + 1}" for n in range(count)]
-    places = (["-H", ",".join(f"{name}:{ranks_each}" for name in names)] if is_openmpi()
-              else ["-hosts", ",".join(names), "-ppn", ranks_each])
+    places = (
+        ["-H", ",".join(f"{name}:{ranks_each}" for name in names)]
+        if is_openmpi()
+        else ["-hosts", ",".join(names), "-ppn", ranks_each]
+    )
     launch = shlex.join(map(str, mpiexec(*places, "-n", count * ranks_each)))
     return under(["hosts", count], f"launch={shlex.quote(launch)}; {script}")
 
@@ -62,17 +81,21 @@ def test_run_under_srun_keeps_the_applications_status(busy):
 @needs_slurm
 @pytest.mark.parametrize("send", ["kill -USR1 $!", "scancel --signal=USR1 1"])
 def test_a_checkpoint_signal_arrives_once_under_srun(compiled, send):
-    done = in_slurm(f"srun -n 2 bindcheck run -- {compiled('programs/count_signals.c')} & "
-                    f"until [ $(ls | grep -c ready) = 2 ]; do sleep 0.1; done; sleep 0.5; {send}; wait")
+    done = in_slurm(
+        f"srun -n 2 bindcheck run -- {compiled('programs/count_signals.c')} & "
+        f"until [ $(ls | grep -c ready) = 2 ]; do sleep 0.1; done; sleep 0.5; {send}; wait"
+    )
     assert done.stdout == "signals=1\n" * 2
 
 
 @needs_slurm
 @pytest.mark.parametrize("how", ["", "--signal=KILL"])
 def test_a_cancelled_job_can_still_be_judged(load, how):
-    done = in_slurm(f"srun -n 2 {PIN} bindcheck run -- {load} spin 1 100 & "
-                    "until bindcheck report . 2>&- | grep -q oversub; do sleep 0.2; done; "
-                    f"scancel {how} 1; wait $!")
+    done = in_slurm(
+        f"srun -n 2 {PIN} bindcheck run -- {load} spin 1 100 & "
+        "until bindcheck report . 2>&- | grep -q oversub; do sleep 0.2; done; "
+        f"scancel {how} 1; wait $!"
+    )
     assert done.returncode != 0
     assert finding(report_of(BINDCHECK, "report", "."), "oversubscribed")["ranks"] == "0-1"
 
@@ -99,8 +122,12 @@ def test_a_host_that_differs_sends_its_own_topology():
 
 
 def test_run_writes_one_file_a_node_and_then_removes_them(load):
-    done = on_hosts(2, 2, f"$launch {PIN} bindcheck run --output r.json -- sh -c "
-                          f"'{load} spin 1 3; ls bindcheck-*/*.rec >seen.$$'")
+    done = on_hosts(
+        2,
+        2,
+        f"$launch {PIN} bindcheck run --output r.json -- sh -c "
+        f"'{load} spin 1 3; ls bindcheck-*/*.rec >seen.$$'",
+    )
     report = read_report("r.json")
     assert done.returncode == 0 and not list(Path().glob("bindcheck-*"))
     assert max(len(path.read_text().split()) for path in Path().glob("seen.*")) == 2
@@ -109,12 +136,20 @@ def test_run_writes_one_file_a_node_and_then_removes_them(load):
 
 
 def test_nodes_that_share_no_directory_are_incomplete_until_joined():
-    on_hosts(2, 1, "$launch sh -c 'exec bindcheck run --timeout 1 --dir $(hostname) --output r.json true'")
+    on_hosts(
+        2,
+        1,
+        "$launch sh -c 'exec bindcheck run --timeout 1 --dir $(hostname) --output r.json true'",
+    )
     assert finding(read_report("r.json"), "incomplete")["ranks"] == "1"
     assert len(report_of(BINDCHECK, "report", "host1", "host2")["nodes"]) == 2
 
 
 def test_after_ends_the_ranks_of_every_host(load):
-    done = on_hosts(2, 2, f"$launch {PIN} bindcheck run --after 3 --fail-on error -- {load} spin 1 1000; "
-                          "echo $?; sleep 1; pgrep -xc load")
+    done = on_hosts(
+        2,
+        2,
+        f"$launch {PIN} bindcheck run --after 3 --fail-on error -- {load} spin 1 1000; "
+        "echo $?; sleep 1; pgrep -xc load",
+    )
     assert done.stdout.split()[-2:] == ["1", "0"]

@@ -4,8 +4,21 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import (BINDCHECK, CPUS, finish, needs_mpi, needs_root, own_faults, parse_report, pinned,
-                     read_report, report_of, run, start, wait_until)
+from harness import (
+    BINDCHECK,
+    CPUS,
+    finish,
+    needs_mpi,
+    needs_root,
+    own_faults,
+    parse_report,
+    pinned,
+    read_report,
+    report_of,
+    run,
+    start,
+    wait_until,
+)
 
 NOBODY = 65534
 SANITIZED = b"__asan_init" in Path(BINDCHECK).read_bytes()
@@ -18,13 +31,26 @@ def with_empty(*directories, size="1m"):
 
 
 @needs_root
-@pytest.mark.parametrize("hidden, unknown", [
-    (["/sys"], "topology"),
-    pytest.param(["/proc"], "helper threads", marks=needs_no_sanitizer),
-    pytest.param(["/sys", "/proc"], "cgroup limits", marks=needs_no_sanitizer),
-])
+@pytest.mark.parametrize(
+    "hidden, unknown",
+    [
+        (["/sys"], "topology"),
+        pytest.param(["/proc"], "helper threads", marks=needs_no_sanitizer),
+        pytest.param(["/sys", "/proc"], "cgroup limits", marks=needs_no_sanitizer),
+    ],
+)
 def test_without_sys_or_proc_it_says_what_is_unknown(hidden, unknown):
-    done = run(*with_empty(*hidden), "taskset", "-c", CPUS[0], BINDCHECK, "--threads", 2, "--output", "r.json")
+    done = run(
+        *with_empty(*hidden),
+        "taskset",
+        "-c",
+        CPUS[0],
+        BINDCHECK,
+        "--threads",
+        2,
+        "--output",
+        "r.json",
+    )
     assert done.returncode == 1 and unknown in done.stdout
     assert own_faults(read_report("r.json")) == {"oversubscribed"}
 
@@ -48,21 +74,31 @@ def test_a_rank_that_cannot_read_its_cgroup_still_takes_part():
 @needs_root
 def test_a_full_disk_keeps_the_old_report():
     Path("disk").mkdir()
-    script = ('echo old >disk/r.json; cat /dev/zero >disk/rest 2>/dev/null; '
-              '"$0" --quiet --output disk/r.json >/dev/null; echo $?; ls disk; cat disk/r.json')
+    script = (
+        "echo old >disk/r.json; cat /dev/zero >disk/rest 2>/dev/null; "
+        '"$0" --quiet --output disk/r.json >/dev/null; echo $?; ls disk; cat disk/r.json'
+    )
     done = run(*with_empty("disk"), "sh", "-c", script, BINDCHECK)
     assert done.stdout.split() == ["2", "r.json", "rest", "old"] and "No space left" in done.stderr
 
 
 @needs_root
-@pytest.mark.parametrize("full, verdict", [("records", "PASS"), ("records /dev/shm", "PASS"),
-                                           ("records /dev/shm $TMPDIR /tmp", "no place")])
+@pytest.mark.parametrize(
+    "full, verdict",
+    [
+        ("records", "PASS"),
+        ("records /dev/shm", "PASS"),
+        ("records /dev/shm $TMPDIR /tmp", "no place"),
+    ],
+)
 def test_full_disks_do_not_harm_the_application(full, verdict):
     if "/tmp" in full and BINDCHECK.startswith("/tmp/"):
         pytest.skip("the program is in /tmp")
     Path("records").mkdir()
-    script = (f'for d in {full}; do mount -t tmpfs -o size=4k none $d; cat /dev/zero >$d/x 2>&-; done; '
-              'exec "$0" run --dir records -- echo ok')
+    script = (
+        f"for d in {full}; do mount -t tmpfs -o size=4k none $d; cat /dev/zero >$d/x 2>&-; done; "
+        'exec "$0" run --dir records -- echo ok'
+    )
     done = run("unshare", "--mount", "sh", "-c", script, BINDCHECK)
     assert (done.returncode, done.stdout) == (0, "ok\n") and verdict in done.stderr
 
@@ -77,7 +113,9 @@ def plant_directory(path):
     (path / "node-0.rec").symlink_to(Path("victim/file").resolve())
 
 
-@pytest.mark.parametrize("plant", [plant_link, Path.touch, pytest.param(plant_directory, marks=needs_root)])
+@pytest.mark.parametrize(
+    "plant", [plant_link, Path.touch, pytest.param(plant_directory, marks=needs_root)]
+)
 def test_what_another_user_plants_is_neither_followed_nor_removed(plant):
     env = {"PALS_RANKID": 0, "PMI_SIZE": 2, "PALS_APID": os.getpid()}
     command = [BINDCHECK, "run", "--dir", ".", "--timeout", 10, "--", "sh", "-c"]

@@ -27,8 +27,10 @@ class Browser:
         self.driver.get("about:blank")
         self.point_at(self.one("html"))
         self.driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": not script})
-        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
-            "media": media, "features": [{"name": "prefers-color-scheme", "value": scheme}]})
+        self.driver.execute_cdp_cmd(
+            "Emulation.setEmulatedMedia",
+            {"media": media, "features": [{"name": "prefers-color-scheme", "value": scheme}]},
+        )
         self.requests()
         self.complaints()
         self.driver.get(self.path.as_uri())
@@ -49,10 +51,14 @@ class Browser:
         return {int(cpu.get_attribute("data-cpu")) for cpu in self.all(f"#layout-{layout} .lit")}
 
     def requests(self):
-        events = (json.loads(entry["message"])["message"]
-                  for entry in self.driver.get_log("performance"))
-        return [event["params"]["request"]["url"] for event in events
-                if event["method"] == "Network.requestWillBeSent"]
+        events = (
+            json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance")
+        )
+        return [
+            event["params"]["request"]["url"]
+            for event in events
+            if event["method"] == "Network.requestWillBeSent"
+        ]
 
     def complaints(self):
         return [entry["message"] for entry in self.driver.get_log("browser")]
@@ -66,9 +72,17 @@ def browser():
         pytest.skip("needs chromium and chromedriver")
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
-    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
-                 "disable-background-networking", "disable-component-update",
-                 "disable-dev-shm-usage", "window-size=1280,1400"):
+    for flag in (
+        "headless",
+        "disable-gpu",
+        "disable-quic",
+        "no-first-run",
+        "disable-sync",
+        "disable-background-networking",
+        "disable-component-update",
+        "disable-dev-shm-usage",
+        "window-size=1280,1400",
+    ):
         options.add_argument(f"--{flag}")
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")
@@ -122,11 +136,22 @@ def test_findings_that_are_cut_are_counted():
 def test_it_reads_without_javascript(browser):
     browser.open(preview(*CROWDED, *HTML), script=False)
     assert browser.texts("h1, h2") == [
-        "FAIL 3 ranks on 1 node, 1 error, 1 note", "Findings", "Nodes", "Ranks"]
+        "FAIL 3 ranks on 1 node, 1 error, 1 note",
+        "Findings",
+        "Nodes",
+        "Ranks",
+    ]
     assert browser.texts(".finding.error span") == [
-        "ranks 0-1 on node01 run 4 threads on 3 CPUs (0-2)"]
+        "ranks 0-1 on node01 run 4 threads on 3 CPUs (0-2)"
+    ]
     assert [browser.one(f'[data-cpu="{cpu}"]').text for cpu in range(6)] == [
-        "0!", "A!", "1!", ".", "2", "2"]
+        "0!",
+        "A!",
+        "1!",
+        ".",
+        "2",
+        "2",
+    ]
     assert browser.texts(".letters li") == ["A = ranks 0-1"]
     assert browser.texts("tbody tr")[1].split() == "! node01 1 1-2 1-2 0 0 worker x2".split()
     assert "Point at" not in browser.one("body").text
@@ -147,9 +172,16 @@ def test_the_policy_refuses_any_other_script(browser):
     assert "Content Security Policy" in browser.complaints()[0]
 
 
-@pytest.mark.parametrize("selector, cpus", [
-    (".finding.error", {0, 1, 2}), ("tbody tr:nth-child(3)", {4, 5}),
-    ('.ranks [data-rank="1"]', {1, 2}), ('[data-cpu="0"]', {0, 1}), (".gpus .taken", {4, 5})])
+@pytest.mark.parametrize(
+    "selector, cpus",
+    [
+        (".finding.error", {0, 1, 2}),
+        ("tbody tr:nth-child(3)", {4, 5}),
+        ('.ranks [data-rank="1"]', {1, 2}),
+        ('[data-cpu="0"]', {0, 1}),
+        (".gpus .taken", {4, 5}),
+    ],
+)
 def test_pointing_lights_up_cpus(browser, selector, cpus):
     job = Job(*CROWDED)
     job.add_gpus("0-3,8-11", "4-7,12-15")
@@ -187,8 +219,16 @@ def test_a_finding_lights_up_only_its_own_layouts(browser):
 def test_hostile_names_stay_text(browser):
     browser.open(hostile_job().render(*HTML, "--all"))
     assert not browser.all("img") and len(browser.all("script")) == 1
-    for selector in ("header p", ".finding.error", ".finding.warning", ".remark", "figure h3",
-                     ".gpus li", "tbody td:nth-child(2)", "tbody td:last-child"):
+    for selector in (
+        "header p",
+        ".finding.error",
+        ".finding.warning",
+        ".remark",
+        "figure h3",
+        ".gpus li",
+        "tbody td:nth-child(2)",
+        "tbody td:last-child",
+    ):
         assert SHOWN_AS in browser.one(selector).text, selector
     assert browser.requests() == [browser.path.as_uri()]
     assert browser.complaints() == []
@@ -200,14 +240,18 @@ def luminance(color):
     return sum(weight * c for weight, c in zip((0.2126, 0.7152, 0.0722), linear))
 
 
-@pytest.mark.parametrize("scheme, media, dark", [
-    ("light", "screen", False), ("dark", "screen", True), ("dark", "print", False)])
+@pytest.mark.parametrize(
+    "scheme, media, dark",
+    [("light", "screen", False), ("dark", "screen", True), ("dark", "print", False)],
+)
 def test_text_has_enough_contrast(browser, scheme, media, dark):
-    html = preview("--cpus", "list:0:1:2:3:4:5:5:6,14:7-8:7-8", "--threads", "1:1:1:1:1:1:1:2:1:1",
-                   *HTML)
+    html = preview(
+        "--cpus", "list:0:1:2:3:4:5:5:6,14:7-8:7-8", "--threads", "1:1:1:1:1:1:1:2:1:1", *HTML
+    )
     browser.open(html, scheme=scheme, media=media)
     assert (luminance(browser.one("body").value_of_css_property("color")) > 0.5) == dark
     for element in browser.all("[data-cpu], .badge, h1 strong"):
-        low, high = sorted(luminance(element.value_of_css_property(name))
-                           for name in ("color", "background-color"))
+        low, high = sorted(
+            luminance(element.value_of_css_property(name)) for name in ("color", "background-color")
+        )
         assert (high + 0.05) / (low + 0.05) >= 4.5, element.get_attribute("outerHTML")

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness import numbers, real_topologies
-from jobs import Job, hostile_job, job_with_odd_nodes, one_cpu_each, output_of, preview
+from jobs import Job, hostile_job, job_with_odd_nodes, one_cpu_each, preview
 
 MAP = ("--format", "map")
 ROW = re.compile(r"([\d,:.-]+) \[([^\]]*)\]")
@@ -13,12 +13,12 @@ ROW = re.compile(r"([\d,:.-]+) \[([^\]]*)\]")
 
 def drawing(text):
     """What comes before the legend."""
-    return text[:text.index("Each row")]
+    return text[: text.index("Each row")]
 
 
 def cpus_of(ruler):
     span, _, stride = ruler.partition(":")
-    return sorted(numbers(span))[::int(stride or 1)]
+    return sorted(numbers(span))[:: int(stride or 1)]
 
 
 def seats(text):
@@ -34,7 +34,7 @@ def row(text, first, last):
 
 
 def legend(text):
-    return re.findall(r"^  (\S{1,2}) +\w", text[text.index("Each row"):], re.M)
+    return re.findall(r"^  (\S{1,2}) +\w", text[text.index("Each row") :], re.M)
 
 
 def test_a_small_node_in_full():
@@ -51,7 +51,8 @@ def test_a_small_node_in_full():
         "  !  contested: more workers than CPUs",
         "  .  idle",
         "",
-        "error: ranks 0-1 on node01 run 4 threads on 3 CPUs (0-2) [oversubscribed]"]
+        "error: ranks 0-1 on node01 run 4 threads on 3 CPUs (0-2) [oversubscribed]",
+    ]
 
 
 def test_a_shared_mask_that_fits_is_not_contested():
@@ -68,8 +69,10 @@ def test_only_the_cpus_that_are_short_are_contested():
     assert row(job.render(*MAP), 0, 7) == "0! 1. 1. 0 1 1 1 1"
 
 
-@pytest.mark.parametrize("options, expected", [
-    ((), "0!"), (("--app-binds",), "0"), (("--ignore", "oversubscribed"), "0")])
+@pytest.mark.parametrize(
+    "options, expected",
+    [((), "0!"), (("--app-binds",), "0"), (("--ignore", "oversubscribed"), "0")],
+)
 def test_contested_follows_the_verdict(options, expected):
     assert seats(preview("--cpus", "list:0", "--threads", 4, *options, *MAP))[0] == expected
 
@@ -104,13 +107,18 @@ def test_gpus_hang_below_their_cpus():
         "  0-3 [0 0 0 0]            4-7 [1 1 1 1]",
         " 8-11 [. . . .]          12-15 [. . . .]",
         "GPU cuda1                GPU cuda0: rank 1",
-        "GPU cuda2"]
+        "GPU cuda2",
+    ]
 
 
-@pytest.mark.parametrize("topology, titles", [
-    ("pack:1 numa:2 l3:2 core:1 pu:1", "package 0|NUMA 0|NUMA 1|L3 0|L3 1|L3 2|L3 3"),
-    ("pack:1 l3:2 numa:2 core:1 pu:1", "package 0|L3 0|L3 1|NUMA 0|NUMA 1|NUMA 2|NUMA 3"),
-    ("core:2 pu:4", "NUMA 0")])
+@pytest.mark.parametrize(
+    "topology, titles",
+    [
+        ("pack:1 numa:2 l3:2 core:1 pu:1", "package 0|NUMA 0|NUMA 1|L3 0|L3 1|L3 2|L3 3"),
+        ("pack:1 l3:2 numa:2 core:1 pu:1", "package 0|L3 0|L3 1|NUMA 0|NUMA 1|NUMA 2|NUMA 3"),
+        ("core:2 pu:4", "NUMA 0"),
+    ],
+)
 def test_the_larger_level_is_the_outer(topology, titles):
     text = drawing(preview("--cpus", "list:0", *MAP, topology=topology))
     assert "|".join(re.findall(r"(?:package|NUMA|L3) \d", text)) == titles
@@ -140,7 +148,9 @@ def test_nothing_is_known():
     job = Job("--cpus", "list:0")
     job.forget_topology()
     job.ranks[0] |= {"setup": {}, "threads": []}
-    assert job.render(*MAP).startswith("node01: topology unknown\n\nnot drawn, CPUs unknown: rank 0\n")
+    assert job.render(*MAP).startswith(
+        "node01: topology unknown\n\nnot drawn, CPUs unknown: rank 0\n"
+    )
 
 
 def test_many_shared_masks_are_named_and_counted():
@@ -152,12 +162,14 @@ def test_many_shared_masks_are_named_and_counted():
 
 
 @pytest.mark.parametrize("width", [20, 40, 80, 200])
-@pytest.mark.parametrize("topology, cpus", [
-    ("core:4 pu:2", 8), ("pack:2 numa:4 l3:3 core:8 pu:2", 384), ("pack:4 core:96 pu:4", 1536)])
+@pytest.mark.parametrize(
+    "topology, cpus",
+    [("core:4 pu:2", 8), ("pack:2 numa:4 l3:3 core:8 pu:2", 384), ("pack:4 core:96 pu:4", 1536)],
+)
 def test_every_cpu_is_drawn_within_the_width(topology, cpus, width):
     text = preview("--cpus", one_cpu_each(cpus), *MAP, topology=topology, env={"COLUMNS": width})
     assert seats(text) == {cpu: str(cpu) for cpu in range(cpus)}
-    assert max(map(len, text[:text.rindex("\n\n")].splitlines())) <= width
+    assert max(map(len, text[: text.rindex("\n\n")].splitlines())) <= width
 
 
 @pytest.mark.parametrize("path", real_topologies())
@@ -175,7 +187,8 @@ def test_equal_nodes_fold():
     text = preview("--cpus", "list:0-3:4-7", "--nodes", 10000, *MAP)
     assert text.splitlines()[:2] == [
         "node[00001-10000]: 2 packages, 2 NUMA domains, 8 cores, 16 CPUs",
-        "10000 nodes alike, each with 2 ranks; the rank numbers are those of node00001"]
+        "10000 nodes alike, each with 2 ranks; the rank numbers are those of node00001",
+    ]
     assert text.count("package 0") == 1
 
 
@@ -184,13 +197,17 @@ def test_what_is_cut_is_counted():
     text = job.render(*MAP)
     drawn = len(re.findall(r"^! node\d+:", text, re.M))
     assert len(text.splitlines()) <= 200 and drawn > 10
-    assert f"\n{100 - drawn} more nodes in {100 - drawn} other layouts, flagged: " \
+    assert (
+        f"\n{100 - drawn} more nodes in {100 - drawn} other layouts, flagged: "
         f"node[{51 + drawn:03}-150]\n--all draws every layout\n" in text
+    )
     assert len(re.findall(r"^! node\d+:", job.render(*MAP, "--all"), re.M)) == 100
 
 
 def test_quiet_is_as_for_the_table():
-    assert preview("--cpus", "list:0:0", "--quiet", *MAP) == preview("--cpus", "list:0:0", "--quiet")
+    assert preview("--cpus", "list:0:0", "--quiet", *MAP) == preview(
+        "--cpus", "list:0:0", "--quiet"
+    )
 
 
 def test_colour_changes_no_text():

@@ -3,7 +3,16 @@
 import random
 
 import pytest
-from harness import BINDCHECK, SMALL, alarms, bindcheck, finding, numbers, real_topologies, report_of
+from harness import (
+    BINDCHECK,
+    SMALL,
+    alarms,
+    bindcheck,
+    finding,
+    numbers,
+    real_topologies,
+    report_of,
+)
 
 
 def plan(*options):
@@ -23,7 +32,11 @@ def test_plans_for_a_real_machine_raise_no_warning(topology):
     for _ in range(20):
         ranks = shapes.randint(1, min(cpus, 24))
         threads = shapes.choice([1, cpus // ranks, shapes.randint(1, cpus // ranks)])
-        extra = ["--gpus-per-rank", shapes.randint(1, max(1, gpus // ranks))] if gpus and ranks % 3 else []
+        extra = (
+            ["--gpus-per-rank", shapes.randint(1, max(1, gpus // ranks))]
+            if gpus and ranks % 3
+            else []
+        )
         masks = plan(*machine, "--ranks-per-node", ranks, "--threads", threads, *extra).split()
         judged = report_of(BINDCHECK, "preview", *machine, *masks, "--expect", "exclusive=hwthread")
         slow = numbers(judged["topologies"][0].get("efficiency_cpus", ""))
@@ -35,25 +48,37 @@ def test_plans_for_a_real_machine_raise_no_warning(topology):
 PINNED = "OMP_PLACES=cores OMP_PROC_BIND=close"
 
 
-@pytest.mark.parametrize("options, line", [
-    ("2 --threads 4", "--cpus list:0-3:4-7 --threads 4"),
-    ("2 --threads 8", "--cpus list:0-3,8-11:4-7,12-15 --threads 8"),
-    ("4", "--cpus list:0:1:4:5 --threads 1"),
-    ("2 --threads 3:1", "--cpus list:0-2:4 --threads 3:1"),
-    ("2 --threads 2 --allowed 1-3,5-7", "--cpus list:1-2:5-6 --threads 2"),
-    ("8 --launcher hydra", "OMP_NUM_THREADS=1 mpiexec -n 8 -bind-to core"),
-    ("2 --threads 2 --launcher openmpi",
-     f"OMP_NUM_THREADS=2 {PINNED} mpirun -n 2 --map-by ppr:1:socket:PE=2 --bind-to core"),
-    ("4 --threads 2 --nodes 3 --launcher slurm",
-     f"OMP_NUM_THREADS=2 {PINNED} srun -n 12 --ntasks-per-node=4 -c 4 -m block:block --cpu-bind=cores"),
-    ("2 --threads 4 --launcher pals",
-     f"OMP_NUM_THREADS=4 {PINNED} mpiexec -n 2 --ppn 2 --cpu-bind list:0-3:4-7"),
-])
+@pytest.mark.parametrize(
+    "options, line",
+    [
+        ("2 --threads 4", "--cpus list:0-3:4-7 --threads 4"),
+        ("2 --threads 8", "--cpus list:0-3,8-11:4-7,12-15 --threads 8"),
+        ("4", "--cpus list:0:1:4:5 --threads 1"),
+        ("2 --threads 3:1", "--cpus list:0-2:4 --threads 3:1"),
+        ("2 --threads 2 --allowed 1-3,5-7", "--cpus list:1-2:5-6 --threads 2"),
+        ("8 --launcher hydra", "OMP_NUM_THREADS=1 mpiexec -n 8 -bind-to core"),
+        (
+            "2 --threads 2 --launcher openmpi",
+            f"OMP_NUM_THREADS=2 {PINNED} mpirun -n 2 --map-by ppr:1:socket:PE=2 --bind-to core",
+        ),
+        (
+            "4 --threads 2 --nodes 3 --launcher slurm",
+            f"OMP_NUM_THREADS=2 {PINNED} srun -n 12 --ntasks-per-node=4 -c 4 -m block:block --cpu-bind=cores",
+        ),
+        (
+            "2 --threads 4 --launcher pals",
+            f"OMP_NUM_THREADS=4 {PINNED} mpiexec -n 2 --ppn 2 --cpu-bind list:0-3:4-7",
+        ),
+    ],
+)
 def test_the_line_is_short_where_it_can_be(options, line):
     assert plan("--topology", SMALL, "--ranks-per-node", *options.split()) == line
 
 
 def test_the_fix_of_a_finding_is_the_plan():
-    report = report_of(BINDCHECK, "preview", "--topology", SMALL, "--cpus", "list:0:0:1", "--threads", 2)
+    report = report_of(
+        BINDCHECK, "preview", "--topology", SMALL, "--cpus", "list:0:0:1", "--threads", 2
+    )
     assert finding(report, "oversubscribed")["fix"] == plan(
-        "--topology", SMALL, "--ranks-per-node", 3, "--threads", 2)
+        "--topology", SMALL, "--ranks-per-node", 3, "--threads", 2
+    )

@@ -7,13 +7,35 @@ import socket
 from pathlib import Path
 
 import pytest
-from harness import (BINDCHECK, CPUS, MPIEXEC, bindcheck, finding, finish, is_openmpi, mpiexec, needs,
-                     needs_mpi, needs_two_cpus, numbers, own_faults, parse_report, pinned, read_report,
-                     report_of, run, start, wait_until, workers)
+from harness import (
+    BINDCHECK,
+    CPUS,
+    MPIEXEC,
+    bindcheck,
+    finding,
+    finish,
+    is_openmpi,
+    mpiexec,
+    needs,
+    needs_mpi,
+    needs_two_cpus,
+    numbers,
+    own_faults,
+    parse_report,
+    pinned,
+    read_report,
+    report_of,
+    run,
+    start,
+    wait_until,
+    workers,
+)
 
 CONFIG = Path(BINDCHECK).with_name("config.log")
-needs_openmp = pytest.mark.skipif(CONFIG.exists() and "--disable-openmp" in CONFIG.read_text()[:2000],
-                                  reason="built without OpenMP")
+needs_openmp = pytest.mark.skipif(
+    CONFIG.exists() and "--disable-openmp" in CONFIG.read_text()[:2000],
+    reason="built without OpenMP",
+)
 
 # Saves what the shell and the kernel say of a rank, which then becomes bindcheck.
 WITNESS = 'grep Cpus_allowed_list /proc/$$/status >pid.$$; exec "$@"'
@@ -37,8 +59,20 @@ def test_with_no_launcher_it_reports_its_own_process(cpu):
 @needs_mpi
 @needs_two_cpus
 def test_pids_cpus_and_masks_match_the_kernels():
-    report = report_of(*pinned([CPUS[-1], CPUS[0]], "sh", "-c", WITNESS, "sh", BINDCHECK,
-                               "--output", "saved.json", "--format", "json"))
+    report = report_of(
+        *pinned(
+            [CPUS[-1], CPUS[0]],
+            "sh",
+            "-c",
+            WITNESS,
+            "sh",
+            BINDCHECK,
+            "--output",
+            "saved.json",
+            "--format",
+            "json",
+        )
+    )
     assert [rank["cpu"] for rank in report["ranks"]] == [CPUS[-1], CPUS[0]]
     for rank in report["ranks"]:
         assert_as_witnessed(rank)
@@ -50,9 +84,21 @@ def test_pids_cpus_and_masks_match_the_kernels():
 @needs("strace")
 def test_without_sched_getcpu_the_cpu_comes_from_stat_and_no_shell(compiled):
     broken = compiled("programs/no_getcpu.c", "-shared", "-fPIC")
-    report = report_of("strace", "-f", "-o", "calls", "-e", "trace=execve", "taskset", "-c", CPUS[-1],
-                       "env", f"LD_PRELOAD={broken}", BINDCHECK,
-                       env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"})
+    report = report_of(
+        "strace",
+        "-f",
+        "-o",
+        "calls",
+        "-e",
+        "trace=execve",
+        "taskset",
+        "-c",
+        CPUS[-1],
+        "env",
+        f"LD_PRELOAD={broken}",
+        BINDCHECK,
+        env={"ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0"},
+    )
     assert report["ranks"][0]["cpu"] == CPUS[-1]
     started = re.findall(r'execve\("([^"]+)".* = 0', Path("calls").read_text())
     assert [Path(path).name for path in started][2:] == ["bindcheck", "bindcheck-probe-no-mpi"]
@@ -65,18 +111,23 @@ def test_the_launch_mask_is_from_before_openmp_narrows_it():
     [rank] = report_of("taskset", "-c", f"{CPUS[0]},{CPUS[1]}", BINDCHECK, env=env)["ranks"]
     assert numbers(rank["cpus"]) == set(CPUS[:2])
     assert [(t["id"], t["name"], t["cpus"], t["cpu"]) for t in workers(rank)] == [
-        (0, "bindcheck", str(CPUS[0]), CPUS[0]), (1, "openmp_worker", str(CPUS[1]), CPUS[1])]
+        (0, "bindcheck", str(CPUS[0]), CPUS[0]),
+        (1, "openmp_worker", str(CPUS[1]), CPUS[1]),
+    ]
 
 
-@pytest.mark.parametrize("options, env, team", [
-    ([], {}, 1),
-    ([], {"OMP_NUM_THREADS": 3}, 3),
-    ([], {"OMP_NUM_THREADS": "3,2"}, 3),
-    (["--threads", 5], {"OMP_NUM_THREADS": 3}, 5),
-    (["--threads", "auto"], {}, len(CPUS)),
-    (["--threads", 300], {}, 300),
-    pytest.param(["--threads", 5], {"OMP_THREAD_LIMIT": 2}, 2, marks=needs_openmp),
-])
+@pytest.mark.parametrize(
+    "options, env, team",
+    [
+        ([], {}, 1),
+        ([], {"OMP_NUM_THREADS": 3}, 3),
+        ([], {"OMP_NUM_THREADS": "3,2"}, 3),
+        (["--threads", 5], {"OMP_NUM_THREADS": 3}, 5),
+        (["--threads", "auto"], {}, len(CPUS)),
+        (["--threads", 300], {}, 300),
+        pytest.param(["--threads", 5], {"OMP_THREAD_LIMIT": 2}, 2, marks=needs_openmp),
+    ],
+)
 def test_the_team_is_the_one_that_the_application_would_start(options, env, team):
     assert len(workers(report_of(BINDCHECK, *options, env=env)["ranks"][0])) == team
 
@@ -94,16 +145,25 @@ def test_ranks_on_one_cpu_fail_with_status_1():
 @needs_mpi
 def test_the_mpich_format_is_that_of_its_example():
     host, rule = socket.gethostname(), "-" * 22
-    assert run(*pinned([CPUS[0], CPUS[-1]], BINDCHECK, "--format", "mpich")).stdout.splitlines() == [
-        rule, " PROCESS/CPU BINDING", rule,
-        f"{host}[0]: running on CPU {CPUS[0]}", f"{host}[1]: running on CPU {CPUS[-1]}"]
+    assert run(
+        *pinned([CPUS[0], CPUS[-1]], BINDCHECK, "--format", "mpich")
+    ).stdout.splitlines() == [
+        rule,
+        " PROCESS/CPU BINDING",
+        rule,
+        f"{host}[0]: running on CPU {CPUS[0]}",
+        f"{host}[1]: running on CPU {CPUS[-1]}",
+    ]
 
 
 @needs_mpi
 def test_programs_of_an_mpmd_launch_may_differ():
-    done = run(*mpiexec("-n", 1, BINDCHECK, "--format", "json", ":", "-n", 2, BINDCHECK, "--threads", 3))
-    assert [(r["setup"]["program"], len(workers(r))) for r in parse_report(done.stdout)["ranks"]] == [
-        (0, 1), (1, 3), (1, 3)]
+    done = run(
+        *mpiexec("-n", 1, BINDCHECK, "--format", "json", ":", "-n", 2, BINDCHECK, "--threads", 3)
+    )
+    assert [
+        (r["setup"]["program"], len(workers(r))) for r in parse_report(done.stdout)["ranks"]
+    ] == [(0, 1), (1, 3), (1, 3)]
 
 
 @needs_mpi
@@ -114,15 +174,18 @@ def test_ranks_beyond_the_first_level_of_the_tree_all_arrive():
 
 
 @needs_mpi
-@pytest.mark.parametrize("first, rest, cause", [
-    (["--no-such"], ["--no-such"], "--no-such"),
-    ([], ["--no-such"], "rank 1: unknown option '--no-such'"),
-    (["--no-such"], [], "--no-such"),
-    ([], ["--policy", "absent"], "absent"),
-    ([], ["--expect", "bind=core"], "policy differs"),
-    (["previw"], ["previw"], "previw"),
-    (["--output", "no/where.json"], [], "no/where.json"),
-])
+@pytest.mark.parametrize(
+    "first, rest, cause",
+    [
+        (["--no-such"], ["--no-such"], "--no-such"),
+        ([], ["--no-such"], "rank 1: unknown option '--no-such'"),
+        (["--no-such"], [], "--no-such"),
+        ([], ["--policy", "absent"], "absent"),
+        ([], ["--expect", "bind=core"], "policy differs"),
+        (["previw"], ["previw"], "previw"),
+        (["--output", "no/where.json"], [], "no/where.json"),
+    ],
+)
 def test_trouble_on_any_rank_gives_one_message_and_status_2(first, rest, cause):
     done = run(*mpiexec("-n", 1, BINDCHECK, *first, ":", "-n", 3, BINDCHECK, *rest))
     assert done.returncode == 2
@@ -156,11 +219,28 @@ def test_a_rank_that_never_starts_mpi_does_not_hang_the_job():
 @needs_mpi
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_rank_lost_in_mid_gather_ends_the_job(how):
-    job = start(*mpiexec("-n", 1, BINDCHECK, "--timeout", 5, ":", "-n", 1, "sh", "-c",
-                         'echo $$ >pid; exec "$0" --threads 2 --measure 100', BINDCHECK))
+    job = start(
+        *mpiexec(
+            "-n",
+            1,
+            BINDCHECK,
+            "--timeout",
+            5,
+            ":",
+            "-n",
+            1,
+            "sh",
+            "-c",
+            'echo $$ >pid; exec "$0" --threads 2 --measure 100',
+            BINDCHECK,
+        )
+    )
     pid = int(wait_until(lambda: Path("pid").exists() and Path("pid").read_text()))
-    wait_until(lambda: any("openmp_worker" in name.read_text()
-                           for name in Path(f"/proc/{pid}/task").glob("*/comm")))
+    wait_until(
+        lambda: any(
+            "openmp_worker" in name.read_text() for name in Path(f"/proc/{pid}/task").glob("*/comm")
+        )
+    )
     os.kill(pid, how)
     done = finish(job)
     assert done.returncode != 0 and "PASS" not in done.stdout
@@ -190,11 +270,14 @@ def test_another_program_on_our_cpu_is_named(load):
 def test_no_secret_reaches_a_report():
     env = {"API_TOKEN": "hunter2", "OMP_SECRET": "hunter2", "OMP_NUM_THREADS": 1}
     for command in [[], ["run", "--", "sh", "-c", "sleep 0.1 # hunter2"]]:
-        done = bindcheck(*command[:1], "--output", "r.json", "--output", "r.html", *command[1:], env=env)
+        done = bindcheck(
+            *command[:1], "--output", "r.json", "--output", "r.html", *command[1:], env=env
+        )
         assert "hunter2" not in done.stdout + done.stderr + Path("r.json").read_text()
         assert "hunter2" not in Path("r.html").read_text()
         assert read_report("r.json")["ranks"][0]["setup"]["environment"] == [
-            {"name": "OMP_NUM_THREADS", "value": "1"}]
+            {"name": "OMP_NUM_THREADS", "value": "1"}
+        ]
 
 
 def test_inherited_hwloc_settings_do_not_replace_this_host():
@@ -209,7 +292,9 @@ def settings_of(*command, **options):
 
 
 @needs_mpi
-@pytest.mark.skipif(any(Path("/sys/class").glob("[ic][nx][fi]*/*")), reason="this node has a fabric")
+@pytest.mark.skipif(
+    any(Path("/sys/class").glob("[ic][nx][fi]*/*")), reason="this node has a fabric"
+)
 def test_start_up_is_trimmed_only_where_nobody_chose():
     launch = [*mpiexec("-n", 2), BINDCHECK]
     assert settings_of(*launch)["UCX_MEM_EVENTS"] == "no"

@@ -4,8 +4,22 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import (BINDCHECK, CPUS, bindcheck, finding, finish, needs_mpi, needs_root, own_faults,
-                     pinned, report_of, run, start, wait_until, workers)
+from harness import (
+    BINDCHECK,
+    CPUS,
+    bindcheck,
+    finding,
+    finish,
+    needs_mpi,
+    needs_root,
+    own_faults,
+    pinned,
+    report_of,
+    run,
+    start,
+    wait_until,
+    workers,
+)
 
 
 @pytest.fixture
@@ -16,9 +30,12 @@ def running(load, tmp_path):
 
     def begin(mode, threads):
         started.append(start("taskset", "-c", CPUS[0], program, mode, threads, 100))
-        wait_until(lambda: len(os.listdir(f"/proc/{started[-1].pid}/task")) >= threads
-                   and Path(f"/proc/{started[-1].pid}/comm").read_text().strip() == program.name)
+        wait_until(
+            lambda: len(os.listdir(f"/proc/{started[-1].pid}/task")) >= threads
+            and Path(f"/proc/{started[-1].pid}/comm").read_text().strip() == program.name
+        )
         return started[-1].pid
+
     yield begin
     for process in started:
         process.kill()
@@ -29,7 +46,9 @@ def test_processes_are_found_by_pid_or_by_name(running):
     pids = [running("spin", 1), running("spin", 2)]
     for chosen in [pids, ["--name", f"app{os.getpid()}"]]:
         report = report_of(BINDCHECK, "ps", *chosen)
-        assert {rank["pid"]: len(workers(rank)) for rank in report["ranks"]} == dict(zip(pids, [1, 2]))
+        assert {rank["pid"]: len(workers(rank)) for rank in report["ranks"]} == dict(
+            zip(pids, [1, 2])
+        )
         assert "3 threads on 1 CPU" in finding(report, "oversubscribed")["message"]
 
 
@@ -55,9 +74,17 @@ def test_a_process_may_end_while_it_looks(load):
 @needs_root
 def test_what_it_may_not_read_is_said_to_be_unknown(running):
     pid = running("spin", 2)
-    report = report_of("setpriv", "--reuid=65534", "--inh-caps=-all", "--bounding-set=-all",
-                       "/proc/self/fd/0", "ps", pid, stdin=os.open(BINDCHECK, os.O_RDONLY),
-                       env={"ASAN_OPTIONS": "detect_leaks=0"})
+    report = report_of(
+        "setpriv",
+        "--reuid=65534",
+        "--inh-caps=-all",
+        "--bounding-set=-all",
+        "/proc/self/fd/0",
+        "ps",
+        pid,
+        stdin=os.open(BINDCHECK, os.O_RDONLY),
+        env={"ASAN_OPTIONS": "detect_leaks=0"},
+    )
     assert "environment" in report["ranks"][0]["setup"]["unknown"]
     assert own_faults(report) == {"oversubscribed"}
 
@@ -72,9 +99,14 @@ def test_by_default_it_takes_the_ranks_of_a_launcher(load):
     assert finding(report, "oversubscribed")["ranks"] == "0-1"
 
 
-@pytest.mark.parametrize("chosen, cause", [
-    (["99999999"], "no process 99999999"), (["app"], "--name"), (["--name", "no such"], "no such"),
-])
+@pytest.mark.parametrize(
+    "chosen, cause",
+    [
+        (["99999999"], "no process 99999999"),
+        (["app"], "--name"),
+        (["--name", "no such"], "no such"),
+    ],
+)
 def test_finding_nothing_is_no_pass(chosen, cause):
     done = bindcheck("ps", *chosen)
     assert done.returncode == 2 and cause in done.stderr

@@ -6,9 +6,27 @@ import sys
 from pathlib import Path
 
 import pytest
-from harness import (BINDCHECK, CPUS, alarms, bindcheck, finding, finish, mpiexec, needs, needs_mpi,
-                     needs_two_cpus, numbers, own_faults, pinned, read_report, report_of, run, start,
-                     wait_until, workers)
+from harness import (
+    BINDCHECK,
+    CPUS,
+    alarms,
+    bindcheck,
+    finding,
+    finish,
+    mpiexec,
+    needs,
+    needs_mpi,
+    needs_two_cpus,
+    numbers,
+    own_faults,
+    pinned,
+    read_report,
+    report_of,
+    run,
+    start,
+    wait_until,
+    workers,
+)
 
 RUN = [BINDCHECK, "run", "--output", "r.json"]
 ONE_CPU = ["taskset", "-c", CPUS[0]]
@@ -27,8 +45,11 @@ def leftovers():
 def children(pid):
     stats = (path.read_text(errors="replace") for path in Path("/proc").glob("[0-9]*/stat"))
     try:
-        return {int(s.split()[0]): s[s.index("(") + 1:s.rindex(")")] for s in stats
-                if int(s.rpartition(")")[2].split()[1]) == pid}
+        return {
+            int(s.split()[0]): s[s.index("(") + 1 : s.rindex(")")]
+            for s in stats
+            if int(s.rpartition(")")[2].split()[1]) == pid
+        }
     except OSError:
         return {}
 
@@ -38,10 +59,15 @@ def child_named(pid, name):
 
 
 @pytest.mark.parametrize("prelude", ["", "trap '' CHLD PIPE USR2; exec 7</dev/null 2>&-;"])
-@pytest.mark.parametrize("program", [
-    ["grep", "-E", "^(Sig(Blk|Ign)|Cpus_allowed_list|Umask)", "/proc/self/status"],
-    ["ls", "/proc/self/fd"], ["env"], ["cat", "/proc/self/limits", "-"],
-])
+@pytest.mark.parametrize(
+    "program",
+    [
+        ["grep", "-E", "^(Sig(Blk|Ign)|Cpus_allowed_list|Umask)", "/proc/self/status"],
+        ["ls", "/proc/self/fd"],
+        ["env"],
+        ["cat", "/proc/self/limits", "-"],
+    ],
+)
 def test_the_application_starts_as_it_would_alone(prelude, program):
     shell = [*ONE_CPU, "bash", "-c", prelude + ' exec "$@"', "bash"]
     alone = run(*shell, *program, input="typed")
@@ -50,10 +76,17 @@ def test_the_application_starts_as_it_would_alone(prelude, program):
     assert watched.returncode == 0 and leftovers() == []
 
 
-@pytest.mark.parametrize("script, status", [
-    ("exit 0", 0), ("exit 7", 7), ("exit 255", 255),
-    ("kill -SEGV $$", -signal.SIGSEGV), ("kill -KILL $$", -signal.SIGKILL), ("kill $$", -signal.SIGTERM),
-])
+@pytest.mark.parametrize(
+    "script, status",
+    [
+        ("exit 0", 0),
+        ("exit 7", 7),
+        ("exit 255", 255),
+        ("kill -SEGV $$", -signal.SIGSEGV),
+        ("kill -KILL $$", -signal.SIGKILL),
+        ("kill $$", -signal.SIGTERM),
+    ],
+)
 def test_the_status_or_fatal_signal_is_the_applications(script, status):
     done = bindcheck("run", "--fail-on", "error", "--", "sh", "-c", script)
     assert done.returncode == status
@@ -62,7 +95,10 @@ def test_the_status_or_fatal_signal_is_the_applications(script, status):
 
 def test_a_program_that_cannot_start_is_reported_as_a_shell_would():
     Path("data").write_text("")
-    assert [bindcheck("run", "--", name).returncode for name in ["./absent", "./data"]] == [127, 126]
+    assert [bindcheck("run", "--", name).returncode for name in ["./absent", "./data"]] == [
+        127,
+        126,
+    ]
 
 
 def test_a_reader_sees_the_end_of_stdout_when_the_application_closes_it():
@@ -72,9 +108,16 @@ def test_a_reader_sees_the_end_of_stdout_when_the_application_closes_it():
     assert finish(job).returncode == 0
 
 
-@pytest.mark.parametrize("mode, threads, expected", [
-    ("spin", 1, 1), ("spin", 4, 4), ("turns", 4, 1), ("burst", 16, 1), ("sleep", 8, 0),
-])
+@pytest.mark.parametrize(
+    "mode, threads, expected",
+    [
+        ("spin", 1, 1),
+        ("spin", 4, 4),
+        ("turns", 4, 1),
+        ("burst", 16, 1),
+        ("sleep", 8, 0),
+    ],
+)
 def test_only_threads_that_keep_wanting_a_cpu_are_workers(load, mode, threads, expected):
     report = watch(load, mode, threads, 2)
     assert len(report["ranks"][0]["threads"]) == threads
@@ -83,16 +126,20 @@ def test_only_threads_that_keep_wanting_a_cpu_are_workers(load, mode, threads, e
 
 
 def test_python_threads_share_one_lock_and_so_one_worker():
-    program = ("import threading, time\n"
-               "def work(end=time.time() + 2):\n"
-               "    while time.time() < end: pass\n"
-               "for _ in range(6): threading.Thread(target=work).start()")
+    program = (
+        "import threading, time\n"
+        "def work(end=time.time() + 2):\n"
+        "    while time.time() < end: pass\n"
+        "for _ in range(6): threading.Thread(target=work).start()"
+    )
     assert own_faults(watch(sys.executable, "-c", program)) == set()
 
 
 def test_a_verdict_changes_the_status_only_with_fail_on(load):
-    statuses = [run(*ONE_CPU, *RUN, *options, "--", load, "spin", 3, 1.5).returncode
-                for options in [[], ["--fail-on", "error"]]]
+    statuses = [
+        run(*ONE_CPU, *RUN, *options, "--", load, "spin", 3, 1.5).returncode
+        for options in [[], ["--fail-on", "error"]]
+    ]
     assert statuses == [0, 1]
     assert "contention" in alarms(read_report("r.json"))
 
@@ -105,7 +152,9 @@ def test_hostile_thread_names_stay_text(load):
 
 @needs_two_cpus
 def test_a_wrapper_scripts_settings_are_read_from_the_working_process(load):
-    report = watch("sh", "-c", f"OMP_NUM_THREADS=2 taskset -c {CPUS[1]} {load} spin 2 2; true", before=[])
+    report = watch(
+        "sh", "-c", f"OMP_NUM_THREADS=2 taskset -c {CPUS[1]} {load} spin 2 2; true", before=[]
+    )
     [rank] = report["ranks"]
     assert rank["cpus"] == str(CPUS[1]) and rank["threads"][0]["name"] == "load"
     assert "OMP_NUM_THREADS=2" in finding(report, "oversubscribed")["message"]
@@ -118,8 +167,10 @@ def test_processes_of_a_pool_add_up(load):
 
 
 def test_descendants_with_a_rank_of_their_own_are_ranks(load):
-    torchrun = ("for i in 0 1; do TORCHELASTIC_RUN_ID=x RANK=$i LOCAL_RANK=$i WORLD_SIZE=2 "
-                f"LOCAL_WORLD_SIZE=2 {load} spin 1 2 & done; wait")
+    torchrun = (
+        "for i in 0 1; do TORCHELASTIC_RUN_ID=x RANK=$i LOCAL_RANK=$i WORLD_SIZE=2 "
+        f"LOCAL_WORLD_SIZE=2 {load} spin 1 2 & done; wait"
+    )
     report = watch("sh", "-c", torchrun)
     assert [rank["setup"]["launcher"] for rank in report["ranks"]] == ["torchrun"] * 2
     assert finding(report, "oversubscribed")["ranks"] == "0-1"
@@ -153,7 +204,9 @@ def test_a_signal_to_the_launcher_arrives_once(compiled):
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
 def test_trouble_in_the_monitor_leaves_the_application_alone(how):
-    job = start(*RUN, "--timeout", 0.1, "--", "sh", "-c", "until [ -e go ]; do sleep 0.1; done; echo ok")
+    job = start(
+        *RUN, "--timeout", 0.1, "--", "sh", "-c", "until [ -e go ]; do sleep 0.1; done; echo ok"
+    )
     os.kill(child_named(job.pid, "binding-monitor"), how)
     Path("go").touch()
     done = finish(job)
@@ -188,8 +241,12 @@ def test_a_job_on_one_node_needs_no_writable_directory(load):
 
 @needs_mpi
 def test_concurrent_jobs_in_one_directory_do_not_mix(load):
-    jobs = [start(*mpiexec("-n", 2), BINDCHECK, "run", "--output", f"{n}.json", "--", load, "sleep", n, 2)
-            for n in (1, 2)]
+    jobs = [
+        start(
+            *mpiexec("-n", 2), BINDCHECK, "run", "--output", f"{n}.json", "--", load, "sleep", n, 2
+        )
+        for n in (1, 2)
+    ]
     assert [finish(job).returncode for job in jobs] == [0, 0]
     for n in (1, 2):
         assert [len(rank["threads"]) for rank in read_report(f"{n}.json")["ranks"]] == [n, n]
@@ -197,24 +254,64 @@ def test_concurrent_jobs_in_one_directory_do_not_mix(load):
 
 @needs_mpi
 def test_a_late_rank_is_judged_on_its_latest_record(load):
-    done = run(*mpiexec("-n", 1, *RUN, "--timeout", 1, "--", load, "sleep", 1, 2, ":",
-                        "-n", 1, *ONE_CPU, *RUN, "--", load, "spin", 3, 7))
+    done = run(
+        *mpiexec(
+            "-n",
+            1,
+            *RUN,
+            "--timeout",
+            1,
+            "--",
+            load,
+            "sleep",
+            1,
+            2,
+            ":",
+            "-n",
+            1,
+            *ONE_CPU,
+            *RUN,
+            "--",
+            load,
+            "spin",
+            3,
+            7,
+        )
+    )
     assert done.returncode == 0 and leftovers() == []
     assert own_faults(read_report("r.json")) == {"oversubscribed"}
 
 
 @needs_mpi
 def test_a_rank_that_never_writes_is_incomplete():
-    done = run(*mpiexec("-n", 1, *RUN, "--timeout", 1, "--fail-on", "error", "--", "true", ":",
-                        "-n", 1, "true"))
+    done = run(
+        *mpiexec(
+            "-n", 1, *RUN, "--timeout", 1, "--fail-on", "error", "--", "true", ":", "-n", 1, "true"
+        )
+    )
     assert done.returncode == 1
     assert finding(read_report("r.json"), "incomplete")["ranks"] == "1"
 
 
 @needs_mpi
 def test_a_job_killed_outright_leaves_records_to_judge(load):
-    job = start(*pinned([CPUS[0]] * 2, "sh", "-c", 'echo $$ >>pids; exec "$@"', "sh",
-                        *RUN, "--dir", "records", "--", load, "spin", 1, 100))
+    job = start(
+        *pinned(
+            [CPUS[0]] * 2,
+            "sh",
+            "-c",
+            'echo $$ >>pids; exec "$@"',
+            "sh",
+            *RUN,
+            "--dir",
+            "records",
+            "--",
+            load,
+            "spin",
+            1,
+            100,
+        )
+    )
     wait_until(lambda: "oversubscribed" in bindcheck("report", "records").stdout)
     for wrapper in map(int, Path("pids").read_text().split()):
         for pid in [*children(wrapper), wrapper][::-1]:
@@ -225,7 +322,9 @@ def test_a_job_killed_outright_leaves_records_to_judge(load):
 
 @needs_mpi
 def test_after_with_fail_on_ends_a_misbound_job(busy):
-    done = run(*pinned([CPUS[0]] * 2, *RUN, "--after", 3, "--fail-on", "error", "--", busy, "-s", 1000))
+    done = run(
+        *pinned([CPUS[0]] * 2, *RUN, "--after", 3, "--fail-on", "error", "--", busy, "-s", 1000)
+    )
     assert done.returncode == 1 and "ending the job" in done.stderr
     assert "oversubscribed" in alarms(read_report("r.json")) and leftovers() == []
 
@@ -241,7 +340,9 @@ def test_after_alone_reports_once_and_lets_the_job_finish():
 @needs_mpi
 @pytest.mark.parametrize("first", [[], ["--no-such"]])
 def test_a_bad_option_ends_the_job_with_one_message(busy, first):
-    done = run(*mpiexec("-n", 1, *RUN, *first, "--", busy, ":", "-n", 2, *RUN, "--no-such", "--", busy))
+    done = run(
+        *mpiexec("-n", 1, *RUN, *first, "--", busy, ":", "-n", 2, *RUN, "--no-such", "--", busy)
+    )
     assert (done.returncode, done.stderr.count("bindcheck: ")) == (2, 1)
     assert leftovers() == []
 
@@ -270,14 +371,20 @@ def test_under_torchrun_the_probe_needs_no_option():
     assert "run 2 threads on 1 CPU" in first.stdout
 
 
-@pytest.mark.parametrize("early, late, faults", [(True, False, set()), (False, True, {"oversubscribed"})])
+NUMPY = """
+import numpy, os, sys, time
+for tid in os.listdir("/proc/self/task") if sys.argv[1:] else []:
+    os.sched_setaffinity(int(tid), [int(sys.argv[1])])
+a, end = numpy.ones((600, 600)), time.time() + 2.5
+while time.time() < end:
+    a @ a
+"""
+
+
 @needs_two_cpus
-def test_numpy_is_judged_by_the_pool_that_openblas_really_runs(early, late, faults):
+def test_openblas_sizes_its_pool_from_the_mask_that_it_starts_with():
     pytest.importorskip("numpy")
-    program = ("import numpy, os, time\n"
-               f"if {late}: [os.sched_setaffinity(int(t), [{CPUS[0]}]) for t in os.listdir('/proc/self/task')]\n"
-               "a, end = numpy.ones((600, 600)), time.time() + 2.5\n"
-               "while time.time() < end: a @ a")
-    report = watch(sys.executable, "-c", program, before=ONE_CPU if early else [],
-                   env={"OPENBLAS_NUM_THREADS": 2})
-    assert own_faults(report) - {"rebound"} == faults and ("rebound" in alarms(report)) == late
+    program, env = [sys.executable, "-c", NUMPY], {"OPENBLAS_NUM_THREADS": 2}
+    assert own_faults(watch(*program, env=env)) == set()
+    narrowed_later = watch(*program, CPUS[0], before=[], env=env)
+    assert own_faults(narrowed_later) == {"oversubscribed", "rebound"}

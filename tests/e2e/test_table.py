@@ -23,7 +23,8 @@ def test_a_small_job_in_full():
         "! node01     1  1-2   1-2    0     0    worker x2",
         "  node01     2  4-5   4-5    1     1    worker x2",
         "",
-        "error: ranks 0-1 on node01 run 4 threads on 3 CPUs (0-2) [oversubscribed]"]
+        "error: ranks 0-1 on node01 run 4 threads on 3 CPUs (0-2) [oversubscribed]",
+    ]
 
 
 def test_folding_starts_above_64_ranks():
@@ -39,7 +40,8 @@ def test_a_sound_node_of_128_ranks_takes_a_row_for_each_domain():
         "node01 0-31 0-31 0-31 0 0 32 ranks of 1 CPU: worker",
         "node01 32-63 32-63 32-63 1 0 32 ranks of 1 CPU: worker",
         "node01 64-95 64-95 64-95 2 1 32 ranks of 1 CPU: worker",
-        "node01 96-127 96-127 96-127 3 1 32 ranks of 1 CPU: worker"]
+        "node01 96-127 96-127 96-127 3 1 32 ranks of 1 CPU: worker",
+    ]
 
 
 def test_the_odd_node_stands_out():
@@ -66,15 +68,16 @@ def test_many_odd_nodes_fit_200_lines_and_are_all_counted():
     assert len(table.splitlines()) <= 200
     assert len(shown) > 20 and len(shown) + int(cut[1]) == 200
     assert numbers(cut[2]) == set(range(101 + len(shown), 301))
-    assert max(map(len, table[:table.index("\nerror:")].splitlines())) <= 100
+    assert max(map(len, table[: table.index("\nerror:")].splitlines())) <= 100
 
 
 def test_odd_nodes_that_lack_room_show_their_flagged_ranks():
     job = Job("--cpus", one_cpu_each(128), "--nodes", 40, topology=BIG)
     for node in range(2, 40):
         job.bind(node * 128 + node + 1, str(node))
-    assert re.search(r"-- node03: 128 ranks\n! node03 +258-259 +2 .*\n  ... and 126 more ranks\n",
-                     job.render())
+    assert re.search(
+        r"-- node03: 128 ranks\n! node03 +258-259 +2 .*\n  ... and 126 more ranks\n", job.render()
+    )
 
 
 def test_a_long_list_of_cut_nodes_wraps():
@@ -92,8 +95,10 @@ def test_findings_that_are_cut_are_counted():
     job = Job("--cpus", one_cpu_each(128), "--nodes", 30, topology=BIG)
     for node in range(30):
         job.bind(node * 128 + node + 1, str(node))
-    assert "error: 12 not shown, on node[19-30]; --all lists every finding [oversubscribed]\n" \
+    assert (
+        "error: 12 not shown, on node[19-30]; --all lists every finding [oversubscribed]\n"
         in job.render("--ignore", "idle-cores")
+    )
     assert job.render("--all", "--quiet").count("[oversubscribed]") == 30
 
 
@@ -108,12 +113,14 @@ def test_pinned_workers_get_a_row_each():
     assert pinned_job(1).render().splitlines()[3:6] == [
         "  node01     0  0-3,8-11  0-3    0     0    worker x4",
         "                0         0      0     0      0: worker",
-        "                1         1      0     0      1: worker"]
+        "                1         1      0     0      1: worker",
+    ]
 
 
 def test_pinned_workers_do_not_flood_the_log():
     assert [" ".join(row) for row in rows(pinned_job(64).render())] == [
-        "node01 0 0-3,8-11 0-3 0 0 worker x4; pinned to 0-3"]
+        "node01 0 0-3,8-11 0-3 0 0 worker x4; pinned to 0-3"
+    ]
 
 
 def test_all_shows_every_rank_and_thread():
@@ -123,7 +130,9 @@ def test_all_shows_every_rank_and_thread():
 
 
 def test_quiet_leaves_the_findings_and_the_verdict():
-    assert preview("--cpus", "list:0-3:4-7", "--threads", 4, "--quiet") == "PASS: 2 ranks on 1 node\n"
+    assert (
+        preview("--cpus", "list:0-3:4-7", "--threads", 4, "--quiet") == "PASS: 2 ranks on 1 node\n"
+    )
 
 
 @pytest.mark.parametrize("cpus, color", [("list:0:0", "1;31"), ("list:0-15:0-15", "1;33")])
@@ -134,9 +143,12 @@ def test_colour_follows_severity_and_changes_no_text(cpus, color):
 
 
 def test_a_scattered_allocation_is_counted():
-    assert preview("--cpus", "list:1", "--allowed", "1-7,9-15,17-23,25-31,33-39,41-47",
-                   topology=BIG).replace("\n  ", " ").splitlines()[0].endswith(
-        "; the job may use 42 CPUs (1-7,9-15,17-23,25-31,...)")
+    assert (
+        preview("--cpus", "list:1", "--allowed", "1-7,9-15,17-23,25-31,33-39,41-47", topology=BIG)
+        .replace("\n  ", " ")
+        .splitlines()[0]
+        .endswith("; the job may use 42 CPUs (1-7,9-15,17-23,25-31,...)")
+    )
 
 
 def test_a_rank_without_threads_leaves_no_trailing_space():

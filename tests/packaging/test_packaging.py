@@ -13,7 +13,9 @@ BUILD = Path(BINDCHECK).parent
 JOBS = f"-j{len(os.sched_getaffinity(0))}"
 COMPLETION = Path("/usr/share/bash-completion/bash_completion")
 MODULES = Path("/usr/share/modules/init/bash")
-AS_A_USER = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if os.geteuid() == 0 else []
+AS_A_USER = (
+    ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] if os.geteuid() == 0 else []
+)
 
 
 def succeed(*command, **options):
@@ -42,8 +44,15 @@ def moved(tmp_path_factory):
 
 
 def test_distcheck_passes():
-    output = succeed("make", "-C", BUILD, JOBS, "distcheck", f"DISTCHECK_CONFIGURE_FLAGS=MPICC={MPICC}",
-                     env={"MPIEXEC": "", "TOPOLOGIES": "/nonexistent"})
+    output = succeed(
+        "make",
+        "-C",
+        BUILD,
+        JOBS,
+        "distcheck",
+        f"DISTCHECK_CONFIGURE_FLAGS=MPICC={MPICC}",
+        env={"MPIEXEC": "", "TOPOLOGIES": "/nonexistent"},
+    )
     assert "PASS: tests/e2e/run" in output and "archives ready for distribution" in output
 
 
@@ -54,7 +63,8 @@ def copy_library(name, prefix):
     for library in directory.glob(f"lib{name}.so*"):
         shutil.copy(library, prefix / "lib")
     (prefix / f"lib/pkgconfig/{name}.pc").write_text(
-        f"Name: {name}\nDescription: a copy\nVersion: 2.14\nLibs: -L{prefix}/lib -l{name}\n")
+        f"Name: {name}\nDescription: a copy\nVersion: 2.14\nLibs: -L{prefix}/lib -l{name}\n"
+    )
 
 
 def test_the_tarball_builds_as_a_user_without_autoconf(tarball):
@@ -64,14 +74,24 @@ def test_the_tarball_builds_as_a_user_without_autoconf(tarball):
         shutil.copy(tarball, home / "source.tar.gz")
         for library in ["hwloc", "jansson"]:
             copy_library(library, home / library)
-        tools = " ".join(f"{tool}=false" for tool in ["ACLOCAL", "AUTOCONF", "AUTOHEADER", "AUTOMAKE"])
-        linked = succeed(*AS_A_USER, "sh", "-ec", f"""
+        tools = " ".join(
+            f"{tool}=false" for tool in ["ACLOCAL", "AUTOCONF", "AUTOHEADER", "AUTOMAKE"]
+        )
+        linked = succeed(
+            *AS_A_USER,
+            "sh",
+            "-ec",
+            f"""
             tar xf source.tar.gz; cd bindcheck-*
             ./configure -q --prefix={home}/tree --libexecdir={home}/tree/lib/odd MPICC={MPICC}
             make -s {JOBS} install {tools}; cd ..; mv tree elsewhere
-            elsewhere/bin/bindcheck; ldd elsewhere/bin/bindcheck""", cwd=home,
-                         env={"PKG_CONFIG_PATH": f"{home}/hwloc/lib/pkgconfig:{home}/jansson/lib/pkgconfig",
-                              "TMPDIR": home})
+            elsewhere/bin/bindcheck; ldd elsewhere/bin/bindcheck""",
+            cwd=home,
+            env={
+                "PKG_CONFIG_PATH": f"{home}/hwloc/lib/pkgconfig:{home}/jansson/lib/pkgconfig",
+                "TMPDIR": home,
+            },
+        )
     assert "1 rank on 1 node" in linked
     assert f"{home}/hwloc/lib/libhwloc" in linked and f"{home}/jansson/lib/libjansson" in linked
     assert "libmpi" not in linked and "omp" not in linked.rpartition("1 rank on")[2]
@@ -81,7 +101,9 @@ def test_the_tarball_builds_as_a_user_without_autoconf(tarball):
 @pytest.mark.skipif(not (SOURCE / ".git").exists(), reason="needs a git checkout")
 def test_a_clone_builds():
     succeed("git", "-c", "safe.directory=*", "clone", "-q", f"file://{SOURCE}", "clone")
-    succeed("sh", "-ec", f"autoreconf -i; ./configure -q MPICC={MPICC}; make -s {JOBS}", cwd="clone")
+    succeed(
+        "sh", "-ec", f"autoreconf -i; ./configure -q MPICC={MPICC}; make -s {JOBS}", cwd="clone"
+    )
     assert report_of("clone/bindcheck")["ranks"]
     assert succeed("git", "status", "--porcelain", cwd="clone") == ""
 
@@ -92,12 +114,16 @@ def configure(*options, **env):
 
 def without(package):
     """A pkg-config that has never heard of it."""
-    Path("pkg-config").write_text(f'#!/bin/sh\ncase "$*" in *{package}*) exit 1; esac\nexec pkg-config "$@"')
+    Path("pkg-config").write_text(
+        f'#!/bin/sh\ncase "$*" in *{package}*) exit 1; esac\nexec pkg-config "$@"'
+    )
     Path("pkg-config").chmod(0o755)
     return f"PKG_CONFIG={Path('pkg-config').resolve()}"
 
 
-@pytest.mark.parametrize("package, named", [("hwloc", "libhwloc-dev"), ("jansson", "libjansson-dev")])
+@pytest.mark.parametrize(
+    "package, named", [("hwloc", "libhwloc-dev"), ("jansson", "libjansson-dev")]
+)
 def test_a_missing_library_is_named(package, named):
     done = configure(without(package))
     assert done.returncode != 0 and named in done.stderr
@@ -130,38 +156,65 @@ def test_without_apt_the_scripts_name_what_is_missing():
 def test_the_moved_tree_works_through_a_link(moved):
     Path("link").symlink_to(moved / "bin/bindcheck")
     assert len(report_of(*mpiexec("-n", 2), "./link")["ranks"]) == 2
-    assert "moved here" in succeed("./link", "run", "--ompt", "--", "printenv", "OMP_TOOL_LIBRARIES")
+    assert "moved here" in succeed(
+        "./link", "run", "--ompt", "--", "printenv", "OMP_TOOL_LIBRARIES"
+    )
 
 
 @needs("man")
 @pytest.mark.skipif(not MODULES.exists(), reason="needs Environment Modules")
 def test_the_module_file_finds_the_moved_tree(moved):
-    found = succeed("bash", "-c", f'. {MODULES}; module use "$0/share/modulefiles"; module load bindcheck; '
-                    "type -p bindcheck; man -w bindcheck; module unload bindcheck; ! type -p bindcheck", moved)
+    found = succeed(
+        "bash",
+        "-c",
+        f'. {MODULES}; module use "$0/share/modulefiles"; module load bindcheck; '
+        "type -p bindcheck; man -w bindcheck; module unload bindcheck; ! type -p bindcheck",
+        moved,
+    )
     assert found.splitlines() == [f"{moved}/bin/bindcheck", f"{moved}/share/man/man1/bindcheck.1"]
 
 
 @needs("man")
 def test_the_man_page_has_no_roff_faults(moved):
-    done = run("man", "--warnings=w", "-l", moved / "share/man/man1/bindcheck.1", env={"LC_ALL": "C"})
+    done = run(
+        "man", "--warnings=w", "-l", moved / "share/man/man1/bindcheck.1", env={"LC_ALL": "C"}
+    )
     assert done.stderr == "" and "EXIT STATUS" in done.stdout and "--app-binds" in done.stdout
 
 
 @pytest.mark.skipif(not COMPLETION.exists(), reason="needs bash-completion")
-@pytest.mark.parametrize("typed, completed", [
-    ("prev", "preview "), ("--fai", "--fail-on "), ("--format=ht", "--format=html "),
-    ("plan --launcher sl", "--launcher slurm "), ("run --om", "--ompt "), ("explain overs", "oversubscribed "),
-    ("--ignore quota,unb", "quota,unbound "), ("--expect wi", "--expect within="),
-    ("report sa", "saved.json "), ("plan --om", "plan --om"),
-])
+@pytest.mark.parametrize(
+    "typed, completed",
+    [
+        ("prev", "preview "),
+        ("--fai", "--fail-on "),
+        ("--format=ht", "--format=html "),
+        ("plan --launcher sl", "--launcher slurm "),
+        ("run --om", "--ompt "),
+        ("explain overs", "oversubscribed "),
+        ("--ignore quota,unb", "quota,unbound "),
+        ("--expect wi", "--expect within="),
+        ("report sa", "saved.json "),
+        ("plan --om", "plan --om"),
+    ],
+)
 def test_tab_completes_in_a_real_bash(moved, typed, completed):
     Path("saved.json").touch()
-    Path("rc").write_text(f'. {COMPLETION}; . "{moved}/share/bash-completion/completions/bindcheck"\n'
-                          """bind -x '"\\C-t": printf %s "$READLINE_LINE" >line; exit'""")
+    Path("rc").write_text(
+        f'. {COMPLETION}; . "{moved}/share/bash-completion/completions/bindcheck"\n'
+        """bind -x '"\\C-t": printf %s "$READLINE_LINE" >line; exit'"""
+    )
     screen, terminal = os.openpty()
     os.write(screen, f"bindcheck {typed}\t\x14".encode())
-    subprocess.run(["bash", "--rcfile", "rc", "-i"], stdin=terminal, stdout=terminal, stderr=terminal,
-                   timeout=60, start_new_session=True, env=os.environ | {"HISTFILE": "/dev/null"})
+    subprocess.run(
+        ["bash", "--rcfile", "rc", "-i"],
+        stdin=terminal,
+        stdout=terminal,
+        stderr=terminal,
+        timeout=60,
+        start_new_session=True,
+        env=os.environ | {"HISTFILE": "/dev/null"},
+    )
     os.close(screen)
     os.close(terminal)
     assert Path("line").read_text().endswith(completed)
@@ -170,7 +223,14 @@ def test_tab_completes_in_a_real_bash(moved, typed, completed):
 @needs("reframe")
 @pytest.mark.parametrize("threads, passes", [(1, True), (4096, False)])
 def test_reframe_passes_a_sound_launch_only(moved, threads, passes):
-    done = run("reframe", "-c", moved / "share/bindcheck/reframe_bindcheck.py", "-r", "-S", f"threads={threads}",
-               env={"PATH": f"{moved}/bin:{os.environ['PATH']}"})
+    done = run(
+        "reframe",
+        "-c",
+        moved / "share/bindcheck/reframe_bindcheck.py",
+        "-r",
+        "-S",
+        f"threads={threads}",
+        env={"PATH": f"{moved}/bin:{os.environ['PATH']}"},
+    )
     assert (done.returncode == 0) == passes
     assert passes or "oversubscribed" in done.stdout
