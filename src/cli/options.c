@@ -124,7 +124,7 @@ int options_team(const struct options *options)
 
     int team = text_to_int(options->threads);
 
-    return team > 0 && team <= MAX_THREADS ? team : -1;
+    return team > 0 && team <= MAX_TEAM ? team : -1;
 }
 
 static int check_operands(const struct options *options, struct errmsg *err)
@@ -163,7 +163,7 @@ static int check(const struct options *options, struct errmsg *err)
         options_team(options) < 0)
         return errmsg_set(
             err, "--threads takes auto or a number from 1 to %d, not '%s'",
-            MAX_THREADS, options->threads);
+            MAX_TEAM, options->threads);
     return check_operands(options, err);
 }
 

@@ -110,9 +110,9 @@ static int set_gpus(struct setup *setup, struct preview *preview,
             if (find_gpu(topo, index) >= 0)
                 bitmap_set(gpus, find_gpu(topo, index));
             else if (result == 0)
-                result =
-                    errmsg_set(err, "there is no GPU %d; this machine has %d",
-                               index, topo->ngpus);
+                result = errmsg_set(
+                    err, "there is no GPU %d; this machine has %d GPU%s", index,
+                    topo->ngpus, text_plural(topo->ngpus));
         }
     setup->gpus = pool_mask(&preview->job->pool, gpus);
     hwloc_bitmap_free(gpus);

@@ -128,7 +128,10 @@ static void accuse_of_imbalance(struct trial *trial, enum level level,
     add_holding(&claim.text, topo, level, holdings, crowded);
     buf_puts(&claim.text, " and ");
     add_holding(&claim.text, topo, level, holdings, starved);
-    fix_relaunch(&claim.fix, trial);
+    if (fix_would_change_nothing(trial))
+        claim.severity = SEVERITY_NOTE;
+    else
+        fix_relaunch(&claim.fix, trial);
     trial_accuse(trial, &claim);
 }
 

@@ -86,8 +86,8 @@ void check_oversubscribed(struct trial *trial)
                                    "the job asks for ompthreads");
         } else
             cause_of_crowding(&claim.cause, trial);
-        fix_relaunch(&claim.fix, trial);
         hwloc_bitmap_copy(trial->oversubscribed, trial->picked);
+        fix_relaunch(&claim.fix, trial);
         trial_accuse(trial, &claim);
     }
     crowd_free(&crowd);

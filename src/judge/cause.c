@@ -45,8 +45,8 @@ static void blame_team_size(struct buf *out, const struct trial *trial,
     for (const char *const *name = counts; *name; name++)
         if (text_to_int(setup_getenv(rank->setup, *name)) == rank->nworkers &&
             rank->setup->asked_threads < 0) {
-            buf_printf(out, "%s=%d is more than the launch gave each rank",
-                       *name, rank->nworkers);
+            buf_printf(out, "%s=%d is too many for the ranks' masks", *name,
+                       rank->nworkers);
             return;
         }
     if (trial->job->info.source == SOURCE_PREVIEW ||

@@ -294,6 +294,20 @@ static hwloc_bitmap_t find_shared(const struct node *node)
     return twice;
 }
 
+static void explain_sharing(struct claim *claim, struct trial *trial)
+{
+    if (fix_deals_gpus(trial->node) && fix_would_change_nothing(trial)) {
+        claim->severity = SEVERITY_NOTE;
+        buf_puts(&claim->cause,
+                 "the allocation has too few CPUs beside the others");
+        return;
+    }
+    if (add_chooser(&claim->cause, trial))
+        buf_puts(&claim->cause, " does not follow the local rank");
+    buf_puts(&claim->fix, "choose each rank's GPU by its local rank");
+    append_line(&claim->fix, trial);
+}
+
 void check_gpu_sharing(struct trial *trial)
 {
     struct claim claim = {.verb = "shares|share"};
@@ -311,10 +325,7 @@ void check_gpu_sharing(struct trial *trial)
         add_names(&claim.text, trial->topo->gpus, shared, ",");
         buf_puts(&claim.text, ", and no rank has ");
         add_names(&claim.text, trial->topo->gpus, spare, ",");
-        if (add_chooser(&claim.cause, trial))
-            buf_puts(&claim.cause, " does not follow the local rank");
-        buf_puts(&claim.fix, "choose each rank's GPU by its local rank");
-        append_line(&claim.fix, trial);
+        explain_sharing(&claim, trial);
         trial_accuse(trial, &claim);
     }
     hwloc_bitmap_free(shared);

@@ -16,12 +16,10 @@ static void add_quoted(struct buf *out, const struct expectation *expectation)
                strlen(text) > LONGEST_QUOTE ? "..." : "");
 }
 
-/* The inquiry's node stands for the whole group. */
-static void accuse(struct trial *trial, struct inquiry *inquiry,
-                   const struct node_group *group)
+/* Its text ends where what was found is to follow. */
+static struct claim start_claim(const struct expectation *expectation,
+                                bool whole_job)
 {
-    const struct expectation *expectation = inquiry->expectation;
-    bool whole_job = expectation->key->whole_job;
     struct claim claim = {.severity = expectation->warns ? SEVERITY_WARNING
                                                          : SEVERITY_ERROR,
                           .subject = whole_job ? SUBJECT_NONE : SUBJECT_RANKS,
@@ -31,7 +29,18 @@ static void accuse(struct trial *trial, struct inquiry *inquiry,
     buf_puts(&claim.text, whole_job ? "the job breaks the policy: wanted "
                                     : "the policy: wanted ");
     add_quoted(&claim.text, expectation);
-    buf_printf(&claim.text, ", found %s", buf_text(&inquiry->found));
+    buf_puts(&claim.text, ", found ");
+    return claim;
+}
+
+/* The inquiry's node stands for the whole group. */
+static void accuse(struct trial *trial, struct inquiry *inquiry,
+                   const struct node_group *group)
+{
+    const struct expectation *expectation = inquiry->expectation;
+    struct claim claim = start_claim(expectation, expectation->key->whole_job);
+
+    buf_puts(&claim.text, buf_text(&inquiry->found));
     if (expectation->key->remedy && inquiry->could_hold) {
         trial_enter(trial, group);
         expectation->key->remedy(&claim.fix, expectation, trial);
@@ -65,11 +74,35 @@ static bool hold_group_to(struct trial *trial,
     return tested;
 }
 
+/* `ps` sees one node of a job, and ranks can be missing from a `run`. */
+static bool names_no_rank(const struct trial *trial,
+                          const struct expectation *expectation)
+{
+    const struct job *job = trial->job;
+
+    return expectation->ranks.count > 0 && job->info.source != SOURCE_PS &&
+           trial_sees_all_ranks(trial) &&
+           expectation->ranks.items[0].first > job->ranks[job->nranks - 1].id;
+}
+
+static void accuse_of_absence(struct trial *trial,
+                              const struct expectation *expectation)
+{
+    struct claim claim = start_claim(expectation, true);
+
+    buf_printf(&claim.text, "no such rank among its %d", trial->job->nranks);
+    docket_file(&trial->docket, trial->rule, &claim);
+}
+
 static bool hold_job_to(struct trial *trial,
                         const struct expectation *expectation)
 {
     bool tested = false;
 
+    if (names_no_rank(trial, expectation)) {
+        accuse_of_absence(trial, expectation);
+        return true;
+    }
     for (int i = 0; i < trial->layouts.count; i++) {
         const struct node_group *group = &trial->layouts.items[i];
 

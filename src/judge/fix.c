@@ -2,8 +2,10 @@
 
 #include "judge/fix.h"
 
+#include "model/limits.h"
 #include "plan/spell.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { LONGEST_LINE = 4096 };
@@ -49,20 +51,27 @@ static int64_t total_with_cap(const int *threads, int count, int cap)
     return total;
 }
 
-/* Teams that cannot fit are cut down to a core for each thread. */
-static int *wanted_threads(const struct trial *trial, int64_t *total)
+/* Of an application that was not seen to compute, go by its variable. */
+static int team_of(const struct rank *rank)
+{
+    int stated = text_to_int(setup_getenv(rank->setup, "OMP_NUM_THREADS"));
+
+    if (rank->nworkers > 0)
+        return rank->nworkers;
+    return stated > 0 && stated <= MAX_THREADS ? stated : 1;
+}
+
+/* Teams that cannot fit 'cpus' are cut down to a core for each thread. */
+static int *wanted_threads(const struct trial *trial, hwloc_const_bitmap_t cpus)
 {
     const struct node *node = trial->node;
     int *threads = xcalloc((size_t)node->nranks, sizeof(*threads));
-    int cores = topo_count(trial->topo, LEVEL_CORE, trial->usable), cap = 1;
+    int cores = topo_count(trial->topo, LEVEL_CORE, cpus), cap = 1;
 
-    *total = 0;
-    for (int i = 0; i < node->nranks; i++) {
-        threads[i] =
-            node->ranks[i]->nworkers > 0 ? node->ranks[i]->nworkers : 1;
-        *total += threads[i];
-    }
-    if (*total <= node->allocation->count)
+    for (int i = 0; i < node->nranks; i++)
+        threads[i] = team_of(node->ranks[i]);
+    if (total_with_cap(threads, node->nranks, INT_MAX) <=
+        hwloc_bitmap_weight(cpus))
         return threads;
     while (total_with_cap(threads, node->nranks, cap + 1) <= cores)
         cap++;
@@ -71,22 +80,90 @@ static int *wanted_threads(const struct trial *trial, int64_t *total)
     return threads;
 }
 
-/* Slurm sizes the allocation from the line, so the cure for one that is too
- * small is to ask for more. */
-static bool ask_slurm_for_more(struct buf *out, const struct trial *trial,
-                               int64_t total)
+/* Which part of a node Slurm grants is for it to choose, so masks would not
+ * hold for the next job. A few cores kept back for the system are no such part.
+ */
+static bool has_part_of_slurm_node(const struct trial *trial)
+{
+    const struct node *node = trial->node;
+
+    return node->ranks[0]->setup->launcher == LAUNCHER_SLURM &&
+           node->nranks <= trial->topo->cpus->count &&
+           4 * node->allocation->count <= 3 * trial->topo->cpus->count;
+}
+
+/* Ask for a core a thread. Settle for SMT if the node has too few, or if that
+ * ends oversubscription within the present allocation. */
+static void ask_slurm(struct buf *out, const struct trial *trial)
 {
     const struct node *node = trial->node;
     const struct partition *cores = &trial->topo->levels[LEVEL_CORE];
-    int threads = (int)((total + node->nranks - 1) / node->nranks);
+    int *threads = wanted_threads(trial, trial->topo->cpus->bits), most = 1;
+    bool equal = true;
 
-    if (node->ranks[0]->setup->launcher != LAUNCHER_SLURM ||
-        total <= topo_count(trial->topo, LEVEL_CORE, trial->usable) ||
-        (int64_t)threads * node->nranks > cores->count)
-        return false;
-    buf_printf(out, "OMP_NUM_THREADS=%d ", threads);
-    fix_cpus_per_rank(out, trial, threads * cores->objects[0]->count);
-    return true;
+    for (int i = 0; i < node->nranks; i++) {
+        most = threads[i] > most ? threads[i] : most;
+        equal &= threads[i] == threads[0];
+    }
+
+    int64_t total = (int64_t)most * node->nranks;
+    bool with_smt =
+        total > cores->count ||
+        (!hwloc_bitmap_iszero(trial->oversubscribed) &&
+         total <= node->allocation->count &&
+         total > topo_count(trial->topo, LEVEL_CORE, trial->usable));
+
+    if (equal)
+        buf_printf(out, "OMP_NUM_THREADS=%d ", most);
+    fix_cpus_per_rank(out, trial,
+                      with_smt ? most : most * cores->objects[0]->count);
+    free(threads);
+}
+
+/* The plan borrows '*threads', which the caller frees. */
+static int make_plan(struct plan *plan, int **threads,
+                     const struct trial *trial)
+{
+    const struct node *node = trial->node;
+    struct plan_request request = {
+        .topo = trial->topo,
+        .allowed = node->allocation->bits,
+        .isolated = node->isolated ? node->isolated->bits : NULL,
+        .nranks = node->nranks,
+        .threads = *threads = wanted_threads(trial, node->allocation->bits),
+        .gpus_per_rank = gpus_per_rank(node),
+    };
+    struct errmsg err;
+
+    return plan_make(plan, &request, &err);
+}
+
+static bool has_planned_place(const struct plan *plan, const struct rank *rank,
+                              int local)
+{
+    const struct topo *topo = plan->request.topo;
+    hwloc_bitmap_t planned = topo_widen(topo, LEVEL_CORE, plan->cpus[local]);
+    bool same =
+        hwloc_bitmap_isincluded(plan->cpus[local], rank->cpus->bits) &&
+        hwloc_bitmap_isincluded(rank->cpus->bits, planned) &&
+        (!plan->gpus || hwloc_bitmap_isequal(plan->gpus[local],
+                                             setup_gpus(rank->setup)->bits));
+
+    hwloc_bitmap_free(planned);
+    return same;
+}
+
+bool fix_would_change_nothing(const struct trial *trial)
+{
+    struct plan plan;
+    int *threads;
+    bool same = make_plan(&plan, &threads, trial) == 0;
+
+    for (int i = 0; i < trial->node->nranks && same; i++)
+        same = has_planned_place(&plan, trial->node->ranks[i], i);
+    plan_free(&plan);
+    free(threads);
+    return same;
 }
 
 /* Pages of masks help nobody in a log. */
@@ -101,75 +178,70 @@ static void point_to_plan(struct buf *out, const struct plan *plan)
     buf_puts(out, "`, with --launcher");
 }
 
-static void add_planned_line(struct buf *out, const struct trial *trial,
-                             const int *threads)
+static void add_planned_line(struct buf *out, const struct trial *trial)
 {
-    const struct node *node = trial->node;
     const struct job *job = trial->job;
-    struct plan_request request = {
-        .topo = trial->topo,
-        .allowed = node->allocation->bits,
-        .isolated = node->isolated ? node->isolated->bits : NULL,
-        .nranks = node->nranks,
-        .threads = threads,
-        .gpus_per_rank = gpus_per_rank(node),
-    };
-    struct plan_target target = {node->ranks[0]->setup->launcher, job->nnodes,
-                                 job->nranks};
-    struct errmsg err;
+    struct plan_target target = {trial->node->ranks[0]->setup->launcher,
+                                 job->nnodes, job->nranks};
     struct plan plan;
+    int *threads;
+    bool fits = make_plan(&plan, &threads, trial) == 0;
 
-    if (plan_make(&plan, &request, &err) < 0)
-        return;
-    if (job->info.source == SOURCE_PREVIEW)
+    if (fits && job->info.source == SOURCE_PREVIEW)
         plan_add_preview_options(out, &plan);
-    else
+    else if (fits)
         plan_add_launch_line(out, &plan, &target);
     if (out->length > LONGEST_LINE) {
         out->length = 0;
         point_to_plan(out, &plan);
     }
     plan_free(&plan);
+    free(threads);
 }
 
 static char *make_relaunch(const struct trial *trial)
 {
     const struct node *node = trial->node;
     struct buf line = {0};
-    int64_t total;
-    int *threads = wanted_threads(trial, &total);
 
     if (node_has_several_names(node))
         buf_puts(&line, "give each container a cpuset of its own, or start the "
                         "machine's ranks under one host name");
+    else if (has_part_of_slurm_node(trial))
+        ask_slurm(&line, trial);
     else if (node->nranks > node->allocation->count) {
-        buf_printf(&line,
-                   "ask for more CPUs, or start at most %d ranks on each "
-                   "node: ",
-                   node->allocation->count);
+        buf_puts(&line, "ask for more CPUs, or start at most ");
+        text_add_count(&line, node->allocation->count, "rank");
+        buf_puts(&line, " on each node: ");
         fix_ranks_per_node(&line, node->ranks[0]->setup->launcher,
                            node->allocation->count);
-    } else if (!ask_slurm_for_more(&line, trial, total))
-        add_planned_line(&line, trial, threads);
-    free(threads);
+    } else
+        add_planned_line(&line, trial);
     return buf_take(&line);
 }
 
 void fix_relaunch(struct buf *out, struct trial *trial)
 {
-    /* A line for some of the ranks would mislead; the rule's cure stands in. */
-    if (!trial_sees_all_ranks(trial))
+    /* A line for some of the ranks, or for a node that is lighter than the
+     * rest, would mislead; the rule's cure stands in. */
+    if (!trial_sees_all_ranks(trial) ||
+        (int64_t)trial->node->nranks * trial->job->nnodes < trial->job->nranks)
         return;
     if (!trial->relaunch)
         trial->relaunch = make_relaunch(trial);
     buf_puts(out, trial->relaunch);
 }
 
+bool fix_deals_gpus(const struct node *node)
+{
+    return gpus_per_rank(node) > 0;
+}
+
 void fix_append_gpu_line(struct buf *out, struct trial *trial)
 {
     struct buf line = {0};
 
-    if (gpus_per_rank(trial->node) > 0)
+    if (fix_deals_gpus(trial->node))
         fix_relaunch(&line, trial);
     if (line.length > 0)
         buf_printf(out, "; for all ranks: %s", buf_text(&line));

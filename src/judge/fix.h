@@ -8,7 +8,12 @@
  * fewer threads if they cannot fit. */
 void fix_relaunch(struct buf *out, struct trial *trial);
 
-/* Add that line after other advice, if it also deals out the GPUs. */
+/* Is the node laid out as that line would have it? A fault that is left then is
+ * one that the allocation forces. */
+bool fix_would_change_nothing(const struct trial *trial);
+/* Does that line give each rank its GPUs? */
+bool fix_deals_gpus(const struct node *node);
+/* If so, add it after other advice. */
 void fix_append_gpu_line(struct buf *out, struct trial *trial);
 
 /* Add the option that gives each rank 'cpus' CPUs. */

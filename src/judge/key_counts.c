@@ -8,7 +8,8 @@
 #include <limits.h>
 
 #define UNKNOWN_COUNT ((struct range){-1, -1})
-/* Unknown by the nature of the setup, as under MPS, and not for a fault. */
+/* Unknown by the nature of the setup, as under MPS or in a program that hardly
+ * ran, and not for a fault. */
 #define NO_EVIDENCE ((struct range){INT_MAX, 0})
 
 static struct range exactly(int count)
@@ -39,15 +40,22 @@ DEFINE_COUNT(count_ranks, inquiry->job->nranks)
 DEFINE_COUNT(count_nodes, inquiry->job->nnodes)
 DEFINE_COUNT(count_hosts, inquiry->job->nhosts)
 DEFINE_COUNT(count_local_ranks, inquiry->nranks)
-DEFINE_COUNT(count_workers, rank->nworkers)
+
 DEFINE_COUNT(count_cpus, known(rank->cpus->count))
 DEFINE_COUNT(count_cores, known(topo_count(inquiry->node->topo, LEVEL_CORE,
                                            rank->cpus->bits)))
 
+struct range count_workers(const struct inquiry *inquiry,
+                           const struct rank *rank)
+{
+    (void)inquiry;
+    return rank->nworkers > 0 ? exactly(rank->nworkers) : NO_EVIDENCE;
+}
+
 struct range count_worker_cpus(const struct inquiry *inquiry,
                                const struct rank *rank)
 {
-    struct range range = UNKNOWN_COUNT;
+    struct range range = rank->nworkers > 0 ? UNKNOWN_COUNT : NO_EVIDENCE;
 
     (void)inquiry;
     for (int i = 0; i < rank->nthreads; i++)

@@ -220,23 +220,26 @@ void test_cover(struct inquiry *inquiry)
     tally_free(&tally);
 }
 
-/* Ranks may share a mask, but unbound ones have no order. */
+/* Ranks may share a mask that they fit, but unbound ones have no order. */
 static void test_compact(struct inquiry *inquiry)
 {
     const struct topo *topo = inquiry->node->topo;
     int available =
         topo_count(topo, LEVEL_CORE, inquiry->node->allocation->bits);
-    int reached = 0;
+    int reached = 0, sharers = 0;
 
     inquiry->could_fail = inquiry->nranks > 1 && available > 1;
     for (int i = 0; i < inquiry->nranks; i++) {
         const struct mask *cpus = inquiry->ranks[i]->cpus;
         hwloc_bitmap_t cores = topo_touched(topo, LEVEL_CORE, cpus->bits);
-        bool repeats = i > 0 && cpus == inquiry->ranks[i - 1]->cpus;
+        sharers =
+            i > 0 && cpus == inquiry->ranks[i - 1]->cpus ? sharers + 1 : 1;
+        bool repeats = sharers > 1;
         bool unbound =
             inquiry->could_fail && hwloc_bitmap_weight(cores) == available;
         struct buf *found =
-            unbound || (!repeats && hwloc_bitmap_first(cores) < reached)
+            unbound || sharers > cpus->count ||
+                    (!repeats && hwloc_bitmap_first(cores) < reached)
                 ? inquiry_fail(inquiry, i)
                 : NULL;
 

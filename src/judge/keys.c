@@ -24,6 +24,7 @@ const struct key keys[] = {
     {"cores-per-rank", .measure = count_cores,
      .holds = "each rank touches that many cores"},
     {"cpus-per-thread", .measure = count_worker_cpus,
+     .remedy = remedy_thread_cpus,
      .holds = "each worker's mask has that many CPUs"},
     {"cpus-per-core", .measure = count_core_cpus,
      .holds = "the ranks hold that many CPUs of each core that they touch"},

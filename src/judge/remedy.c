@@ -50,6 +50,13 @@ void remedy_threads(struct buf *out, const struct expectation *wanted,
         buf_printf(out, "OMP_NUM_THREADS=%d", wanted->count.last);
 }
 
+void remedy_thread_cpus(struct buf *out, const struct expectation *wanted,
+                        struct trial *trial)
+{
+    if (wanted->count.last == 1 && launcher_of(trial) != LAUNCHER_NONE)
+        buf_puts(out, "OMP_PROC_BIND=spread OMP_PLACES=threads");
+}
+
 void remedy_binding(struct buf *out, const struct expectation *wanted,
                     struct trial *trial)
 {

@@ -154,7 +154,7 @@ const struct rule rules[] = {
              "rank."},
     {"request-mismatch", SEVERITY_WARNING, .check_node = check_request_mismatch,
      .fires = "the launcher's variables promise other CPUs, or more, than the "
-              "rank has.",
+              "rank has; or the rank is bound outside --allowed.",
      .harm = "What you asked for was dropped or overridden, and a program that "
              "sizes its threads from those variables will oversubscribe.",
      .cure = "Repeat the request on the launch line (some versions of srun do "

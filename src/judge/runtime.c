@@ -38,9 +38,35 @@ static void describe_mismatch(struct claim *claim, const struct trial *trial,
     buf_puts(&claim->text, trial_count_picked(trial) > 1 ? ", for one" : "");
 }
 
+/* Only --allowed can leave a rank's CPUs out. One that holds them all is
+ * unbound, which is another rule's concern. */
+static void check_trespass(struct trial *trial)
+{
+    struct claim claim = {.verb = "is|are"};
+
+    for (int i = 0; i < trial->node->nranks && trial->policy->allowed; i++) {
+        const struct rank *rank = trial->node->ranks[i];
+
+        if (!rank->rebound && !trial_is_everything(trial, rank->cpus) &&
+            !hwloc_bitmap_isincluded(rank->cpus->bits,
+                                     trial->node->allocation->bits))
+            bitmap_set(trial->picked, i);
+    }
+    if (!trial_first_picked(trial))
+        return;
+    buf_puts(&claim.text, "bound outside the allowed ");
+    trial_add_cpus(&claim.text, trial->node->allocation->bits);
+    buf_puts(&claim.text, ": ");
+    trial_add_example(&claim.text, trial);
+    fix_relaunch(&claim.fix, trial);
+    trial_accuse(trial, &claim);
+}
+
 void check_request_mismatch(struct trial *trial)
 {
     struct claim claim = {.verb = "was promised|were promised"};
+
+    check_trespass(trial);
 
     for (int i = 0; i < trial->node->nranks; i++)
         if (lacks_promised_cpus(trial->node->ranks[i]->setup) ||

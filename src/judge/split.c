@@ -148,7 +148,8 @@ static void accuse_of_split(struct trial *trial,
 {
     struct claim claim = {.verb = "spans|span"};
     bool forced = count_split_masks(trial) <=
-                  count_forced_splits(trial, bounds, LEVEL_CORE);
+                      count_forced_splits(trial, bounds, LEVEL_CORE) ||
+                  fix_would_change_nothing(trial);
 
     if (forced && trial->rule->severity == SEVERITY_NOTE) {
         hwloc_bitmap_zero(trial->picked);

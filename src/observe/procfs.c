@@ -148,6 +148,14 @@ const struct mask *procfs_mask(struct pool *pool, int tid)
     return mask;
 }
 
+void procfs_unbind_self(void)
+{
+    unsigned char all[(MAX_CPU + 1) / CHAR_BIT];
+
+    memset(all, UCHAR_MAX, sizeof(all));
+    syscall(SYS_sched_setaffinity, 0, sizeof(all), all);
+}
+
 int procfs_own_tid(void)
 {
     return (int)syscall(SYS_gettid);

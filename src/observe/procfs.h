@@ -37,6 +37,8 @@ int procfs_threads(int pid, int **tids);
 int procfs_affinity(int tid, hwloc_bitmap_t cpus);
 const struct mask *procfs_mask(struct pool *pool, int tid);
 
+/* Let the calling thread run on any CPU that its cpuset allows. */
+void procfs_unbind_self(void);
 int procfs_own_tid(void);
 /* The CPU that the calling thread runs on, or -1. */
 int procfs_own_cpu(void);

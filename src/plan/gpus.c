@@ -60,36 +60,93 @@ static int list_local(const struct plan_request *request,
 }
 
 /* The first of a rank's run of GPUs, which includes 'anchor'. Ranks that must
- * share GPUs share whole runs, as far as the count allows. */
+ * share GPUs share whole runs, unless that would leave some GPUs over. */
 static int first_of_run(const struct plan_request *request, int count,
                         int anchor)
 {
     int each = request->gpus_per_rank, aligned = anchor / each * each;
 
-    if (request->nranks <= count / each)
-        return anchor;
-    return aligned < count - each ? aligned : count - each;
+    if (request->nranks > count / each && count % each == 0)
+        return aligned;
+    return anchor < count - each ? anchor : count - each;
 }
 
-/* Ranks are anchored to evenly spaced GPUs. A rank's home is what is local to
- * its anchor, so that those with the same GPUs still spread out among them. */
+/* These give each rank an anchor, a position in the list, in rising order. */
+typedef void anchor_fn(int *anchors, const struct plan *plan,
+                       hwloc_const_bitmap_t cpus, const struct placed_gpu *list,
+                       int count);
+
+static void anchor_evenly(int *anchors, const struct plan *plan,
+                          hwloc_const_bitmap_t cpus,
+                          const struct placed_gpu *list, int count)
+{
+    (void)cpus, (void)list;
+    for (int rank = 0; rank < plan->request.nranks; rank++)
+        anchors[rank] = (int)((int64_t)rank * count / plan->request.nranks);
+}
+
+/* The threads for which a GPU's home has room, beside the ranks it has. */
+static int64_t room_beside(const struct plan *plan, hwloc_const_bitmap_t cpus,
+                           const struct placed_gpu *list, const int *users,
+                           int count, int which)
+{
+    const struct device *gpus = plan->request.topo->gpus;
+    hwloc_bitmap_t home = bitmap_and(gpus[list[which].gpu].cpus->bits, cpus);
+    int64_t room = divide_capacity(plan, home);
+
+    for (int i = 0; i < count; i++)
+        if (gpus[list[i].gpu].cpus == gpus[list[which].gpu].cpus)
+            room -= (int64_t)users[i] * plan->request.threads[0];
+    hwloc_bitmap_free(home);
+    return room;
+}
+
+/* Where homes are unequal: each rank to the least used GPU that has room. */
+static void anchor_by_room(int *anchors, const struct plan *plan,
+                           hwloc_const_bitmap_t cpus,
+                           const struct placed_gpu *list, int count)
+{
+    int *users = xcalloc((size_t)count, sizeof(*users));
+
+    for (int rank = 0; rank < plan->request.nranks; rank++) {
+        int best = -1;
+
+        for (int i = 0; i < count; i++)
+            if ((best < 0 || users[i] < users[best]) &&
+                room_beside(plan, cpus, list, users, count, i) >=
+                    plan->request.threads[0])
+                best = i;
+        users[best < 0 ? 0 : best]++;
+    }
+    for (int i = 0, rank = 0; i < count; i++)
+        while (users[i]-- > 0)
+            anchors[rank++] = i;
+    free(users);
+}
+
+/* A rank's home is what is local to its anchor, so that those with the same
+ * GPUs still spread out among them. */
 static bool share_out(struct plan *plan, hwloc_const_bitmap_t cpus,
-                      const struct mask **homes)
+                      anchor_fn *anchor, const struct mask **homes)
 {
     const struct plan_request *request = &plan->request;
+    int *anchors = xcalloc((size_t)request->nranks, sizeof(*anchors));
     struct placed_gpu *list;
     int count = list_local(request, cpus, &list), each = request->gpus_per_rank;
     bool enough = list && count >= each;
 
+    if (enough)
+        anchor(anchors, plan, cpus, list, count);
     for (int rank = 0; rank < request->nranks && enough; rank++) {
-        int anchor = (int)((int64_t)rank * count / request->nranks);
-        int first = first_of_run(request, count, anchor);
+        int first = first_of_run(request, count, anchors[rank]);
 
+        hwloc_bitmap_zero(plan->cpus[rank]);
         hwloc_bitmap_zero(plan->gpus[rank]);
         for (int i = first; i < first + each; i++)
             bitmap_set(plan->gpus[rank], list[i].gpu);
-        homes[rank] = request->topo->gpus[list[anchor].gpu].cpus;
+        homes[rank] = request->topo->gpus[list[anchors[rank]].gpu].cpus;
     }
+    free(anchors);
     free(list);
     return enough;
 }
@@ -148,13 +205,14 @@ static bool leaves_a_core_idle(const struct plan *plan,
     return idle;
 }
 
-bool gpus_place_ranks_beside(struct plan *plan, hwloc_const_bitmap_t cpus)
+static bool place_beside(struct plan *plan, hwloc_const_bitmap_t cpus,
+                         anchor_fn *anchor)
 {
     int nranks = plan->request.nranks;
     const struct mask **homes =
         xcalloc((size_t)nranks, sizeof(const struct mask *));
     hwloc_bitmap_t free_cpus = xbitmap(cpus);
-    bool fits = share_out(plan, cpus, homes);
+    bool fits = share_out(plan, cpus, anchor, homes);
 
     for (const struct mask *home;
          fits && (home = smallest_home(homes, nranks));)
@@ -164,6 +222,12 @@ bool gpus_place_ranks_beside(struct plan *plan, hwloc_const_bitmap_t cpus)
     hwloc_bitmap_free(free_cpus);
     free(homes);
     return fits;
+}
+
+bool gpus_place_ranks_beside(struct plan *plan, hwloc_const_bitmap_t cpus)
+{
+    return place_beside(plan, cpus, anchor_evenly) ||
+           place_beside(plan, cpus, anchor_by_room);
 }
 
 static int choose(const struct plan *plan, int rank, const int *users)

@@ -125,8 +125,8 @@ struct team team_start(int size, int64_t spin_ns)
         team.default_size = team.count;
         team.count = 1;
     }
-    if (team.count > MAX_THREADS)
-        team.count = MAX_THREADS;
+    if (team.count > MAX_TEAM)
+        exit(EXIT_FAILURE); /* as a runtime does; the caller catches it */
     team.members = xcalloc((size_t)team.count, sizeof(*team.members));
     run_team(&team, spin_ns);
     return team;

@@ -19,7 +19,10 @@ void render_mpich(FILE *stream, const struct verdict *verdict,
         buf_putc(&out, '[');
         buf_int(&out, job->ranks[i].id);
         buf_puts(&out, "]: running on CPU ");
-        buf_int(&out, job->ranks[i].cpu);
+        if (job->ranks[i].cpu >= 0)
+            buf_int(&out, job->ranks[i].cpu);
+        else
+            buf_putc(&out, '?');
         buf_putc(&out, '\n');
         render_spill(&out, stream);
     }

@@ -12,6 +12,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     FIRST_LOOK_MS = 20,
@@ -27,6 +28,9 @@ enum {
     STOP_POLL_MS = 250,
     TERM_TO_KILL_MS = 1000,
     CRASH_PATIENCE_MS = 1000,
+    OVERTIME_MS = 4000, /* past --after, and within rank 0's patience */
+    STARVED_MS = 50,
+    STARVED_RATIO = 8, /* of waiting to running */
 };
 
 struct monitor {
@@ -98,11 +102,24 @@ static int64_t clamp(int64_t value, int64_t least, int64_t most)
     return value < least ? least : value > most ? most : value;
 }
 
+/* We start on the rank's CPUs, so as to disturb no other. But behind hundreds
+ * of its threads, one look would take longer than most programs run. */
+static void leave_if_starved(void)
+{
+    struct sched_stats own;
+
+    if (procfs_sched_times(getpid(), getpid(), &own) == 0 &&
+        own.wait_ns > STARVED_MS * NS_PER_MS &&
+        own.wait_ns > STARVED_RATIO * own.run_ns)
+        procfs_unbind_self();
+}
+
 /* Returns how long to pause: looks thin out as the program settles. */
 static int64_t look(struct monitor *monitor, bool thorough, bool evidence)
 {
     int64_t before = procfs_cpu_ns(0);
 
+    leave_if_starved();
     tracker_look(monitor->tracker, thorough, evidence);
     if (thorough && monitor->bystanders)
         bystanders_look(monitor->bystanders);
@@ -124,7 +141,7 @@ static enum ward_news watch(struct monitor *monitor)
 
     for (post(monitor, 0);;) {
         enum ward_news news = pause_until(
-            monitor, due < after_ms ? due : after_ms,
+            monitor, due < after_ms || looked >= after_ms ? due : after_ms,
             monitor->plan->launch->size != 1 && looked < REFUSALS_MS);
         int64_t now = elapsed_ms(monitor);
 
@@ -134,7 +151,9 @@ static enum ward_news watch(struct monitor *monitor)
                          looked >= WARM_UP_MS &&
                              now - looked >= SHORTEST_PAUSE_MS / 2);
         looked = now;
-        if (now >= after_ms)
+        /* On a crowded node, the looks may not yet be enough. */
+        if (now >= after_ms && (tracker_has_evidence(monitor->tracker) ||
+                                now - after_ms >= OVERTIME_MS))
             return WARD_RUNS;
         if (now >= post_due) {
             post(monitor, 0);

@@ -4,36 +4,63 @@
 
 #include "util/clock.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Threads that each want a CPU this much of the time must overlap. */
 #define STEADY_DEMAND 0.65
 /* Below this, waiting comes from being woken, as for a lock, not from work. */
 #define REAL_DEMAND 0.5
+#define SLEEPLESS 0.9
 #define NOTICEABLE_DEMAND 0.1
 
 enum { LASTING_MS = 600, LASTING_PART = 10 };
 
-/* The part of its time that a thread wanted a CPU. */
-static double demand_of(const struct sighting *thread)
+static double part_of_wall(const struct sighting *thread, int64_t ns)
 {
-    const struct sched_stats *stats = &thread->stats;
-
-    if (stats->wall_ns <= 0 || stats->run_ns < 0)
-        return 0;
-
-    double run = (double)stats->run_ns / (double)stats->wall_ns;
-    double both = run + (stats->wait_ns > 0
-                             ? (double)stats->wait_ns / (double)stats->wall_ns
-                             : 0);
-
-    return both < REAL_DEMAND ? run : both < 1 ? both : 1;
+    return thread->stats.wall_ns > 0 && ns > 0
+               ? (double)ns / (double)thread->stats.wall_ns
+               : 0;
 }
 
-static int by_falling_demand(const void *a, const void *b)
+/* The part of its time that a thread ran or was ready to. */
+static double readiness_of(const struct sighting *thread)
 {
-    double x = demand_of(*(struct sighting *const *)a),
-           y = demand_of(*(struct sighting *const *)b);
+    return part_of_wall(thread, thread->stats.run_ns) +
+           part_of_wall(thread, thread->stats.wait_ns);
+}
+
+/* How much of the CPUs that they could have used the threads got. */
+static double share_obtained(const struct sighting *threads, int count)
+{
+    double run = 0, ready = 0;
+    int cpus = 1;
+
+    for (int i = 0; i < count; i++) {
+        run += part_of_wall(&threads[i], threads[i].stats.run_ns);
+        ready += readiness_of(&threads[i]);
+        cpus = threads[i].cpus->count > cpus ? threads[i].cpus->count : cpus;
+    }
+    return ready > 0 ? fmin(1, run / fmin(ready, cpus)) : 1;
+}
+
+/* The part of its time that a thread wanted a CPU for work. One that also
+ * sleeps waits behind other programs each time that it is woken, so only the
+ * rank's own 'share' of its waiting counts. */
+static double demand_of(const struct sighting *thread, double share)
+{
+    double run = part_of_wall(thread, thread->stats.run_ns);
+    double both = run + share * part_of_wall(thread, thread->stats.wait_ns);
+
+    if (readiness_of(thread) >= SLEEPLESS)
+        return fmin(1, readiness_of(thread));
+    return both < REAL_DEMAND ? run : both;
+}
+
+static int by_falling_readiness(const void *a, const void *b)
+{
+    double x = readiness_of(*(struct sighting *const *)a),
+           y = readiness_of(*(struct sighting *const *)b);
 
     return (x < y) - (x > y);
 }
@@ -42,18 +69,20 @@ static int by_falling_demand(const void *a, const void *b)
 int phases_choose_workers(struct sighting *threads, int count)
 {
     struct sighting **order = xcalloc((size_t)count, sizeof(struct sighting *));
-    double total = 0;
+    double share = share_obtained(threads, count), total = 0, ready = 0;
     int steady = 0;
 
     for (int i = 0; i < count; i++) {
         order[i] = &threads[i];
-        total += demand_of(&threads[i]);
-        steady += demand_of(&threads[i]) >= STEADY_DEMAND;
+        total += demand_of(&threads[i], share);
+        ready += readiness_of(&threads[i]);
+        steady += demand_of(&threads[i], share) >= STEADY_DEMAND;
     }
 
-    int workers = (int)(total + 0.5) > steady ? (int)(total + 0.5) : steady;
+    int workers = (int)fmax(fmax(round(total), steady), ready >= REAL_DEMAND);
 
-    qsort(order, (size_t)count, sizeof(struct sighting *), by_falling_demand);
+    qsort(order, (size_t)count, sizeof(struct sighting *),
+          by_falling_readiness);
     for (int i = 0; i < count; i++)
         order[i]->role = i < workers ? ROLE_WORKER : ROLE_HELPER;
     free(order);
@@ -115,7 +144,7 @@ void phases_add(struct phases *phases, struct sighting *threads, int count,
         /* MPI_Init and hwloc visit every CPU, and we may have caught them at
          * it. */
         steady &=
-            !threads[i].moved || demand_of(&threads[i]) < NOTICEABLE_DEMAND;
+            !threads[i].moved || demand_of(&threads[i], 1) < NOTICEABLE_DEMAND;
     }
     if (!steady) {
         free(threads);

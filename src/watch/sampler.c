@@ -85,6 +85,24 @@ static int meet(struct sampled_thread *thread, bool from_now, bool thorough)
     return 0;
 }
 
+/* The kernel counts a wait only when it ends, which among hundreds of threads
+ * on one CPU is less often than we look. */
+static void count_unfinished_wait(struct sampled_thread *thread,
+                                  const struct sched_stats *before)
+{
+    struct sched_stats *totals = &thread->totals;
+    struct task_stat stat;
+
+    if (before->wait_ns < 0 || totals->wait_ns < 0)
+        return;
+    if (totals->wait_ns < before->wait_ns)
+        totals->wait_ns = before->wait_ns;
+    if (totals->run_ns == before->run_ns &&
+        procfs_stat(thread->seen.pid, thread->seen.tid, &stat) == 0 &&
+        stat.state == 'R')
+        totals->wait_ns = before->wait_ns + totals->wall_ns - before->wall_ns;
+}
+
 static int revisit(struct sampled_thread *thread, bool thorough)
 {
     struct sched_stats before = thread->totals;
@@ -93,6 +111,7 @@ static int revisit(struct sampled_thread *thread, bool thorough)
     if ((thorough && read_details(thread, &stat) < 0) ||
         read_totals(thread, thorough) < 0)
         return -1;
+    count_unfinished_wait(thread, &before);
     set_stats(thread, &before);
     return 0;
 }

@@ -112,6 +112,14 @@ void slot_add_record(struct buf *records, const struct slot *slot, int id)
     setup.launch = slot->launch_mask;
     if (!setup.launch)
         infer_launch_mask(&setup, &pool, &rank, seen, count);
+    /* A script may narrow what the launcher gave, but to leave it is rebinding.
+     */
+    if (slot->given && setup.launch &&
+        !hwloc_bitmap_isincluded(setup.launch->bits, slot->given->bits))
+        setup.launch = slot->given;
+    if (phase && phase->nworkers == 0)
+        process_note_unknown(&setup.unknown, &pool,
+                             "its workers, as no thread was seen to compute");
     if (!phase)
         process_note_unknown(
             &setup.unknown, &pool,

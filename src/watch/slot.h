@@ -12,6 +12,8 @@ struct slot {
     int outer;  /* the slot of the process that launched it, or -1 */
     int origin; /* if there is none, the PID that tells its launch from others
                  */
+    const struct mask
+        *given; /* the wrapper's mask, in the wrapper's own slot */
     struct phases phases;
     /* From the process that has done most of the work. */
     int pid;

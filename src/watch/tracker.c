@@ -38,7 +38,8 @@ struct tracker *tracker_of_wrapper(int wrapper, int child, const char *program,
         .family = {.wrapper = wrapper, .last_pid = {wrapper, wrapper}}};
     snprintf(tracker->program, sizeof(tracker->program), "%s",
              slash ? slash + 1 : program);
-    tracker->mask = own.launch_mask = procfs_mask(&tracker->masks, 0);
+    tracker->mask = own.given = own.launch_mask =
+        procfs_mask(&tracker->masks, 0);
     /* The program may be gone before the first look; it began as we did. */
     own.main_thread = (struct sighting){
         .pid = child, .tid = child, .cpu = -1, .cpus = tracker->mask};
@@ -253,6 +254,14 @@ int tracker_add_records(struct buf *records, const struct tracker *tracker)
 bool tracker_has(const struct tracker *tracker, int pid)
 {
     return family_find(&tracker->family, pid) != NULL;
+}
+
+bool tracker_has_evidence(const struct tracker *tracker)
+{
+    for (int i = 0; i < tracker->nslots; i++)
+        if (phases_choose(&tracker->slots[i].phases, NULL))
+            return true;
+    return false;
 }
 
 bool tracker_is_empty(const struct tracker *tracker)

@@ -23,6 +23,8 @@ void tracker_look(struct tracker *tracker, bool thorough, bool evidence);
 int tracker_add_records(struct buf *records, const struct tracker *tracker);
 
 bool tracker_has(const struct tracker *tracker, int pid);
+/* Has any rank been watched for long enough to judge? */
+bool tracker_has_evidence(const struct tracker *tracker);
 bool tracker_is_empty(const struct tracker *tracker);
 void tracker_signal(const struct tracker *tracker, int signal_number);
 

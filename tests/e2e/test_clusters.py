@@ -93,7 +93,7 @@ def test_a_checkpoint_signal_arrives_once_under_srun(compiled, send):
 def test_a_cancelled_job_can_still_be_judged(load, how):
     done = in_slurm(
         f"srun -n 2 {PIN} bindcheck run -- {load} spin 1 100 & "
-        "until bindcheck report . 2>&- | grep -q oversub; do sleep 0.2; done; "
+        "until bindcheck report . 2>&- | grep -q oversub; do kill -0 $! || exit; sleep 0.2; done; "
         f"scancel {how} 1; wait $!"
     )
     assert done.returncode != 0

@@ -4,6 +4,8 @@ import random
 
 import pytest
 from harness import (
+    TOPOLOGIES,
+    needs_topologies,
     BINDCHECK,
     SMALL,
     alarms,
@@ -25,11 +27,13 @@ def plan(*options):
 def test_plans_for_a_real_machine_raise_no_warning(topology):
     machine = ["--topology", topology]
     report = report_of(BINDCHECK, "preview", *machine, "--cpus", "none", "--ranks-per-node", 1)
-    cpus = len(numbers(report["nodes"][0]["allocation"]))
+    everything = sorted(numbers(report["nodes"][0]["allocation"]))
     vendors = [gpu["kind"] for gpu in report["topologies"][0].get("gpus", [])]
     gpus = sum(vendor == vendors[0] for vendor in vendors)
     shapes = random.Random(topology.name)
-    for _ in range(20):
+    for trial in range(20):
+        cpus = shapes.randint(1, len(everything)) if trial % 4 == 0 else len(everything)
+        machine = ["--topology", topology, "--allowed", ",".join(map(str, everything[-cpus:]))]
         ranks = shapes.randint(1, min(cpus, 24))
         threads = shapes.choice([1, cpus // ranks, shapes.randint(1, cpus // ranks)])
         extra = (
@@ -40,7 +44,10 @@ def test_plans_for_a_real_machine_raise_no_warning(topology):
         masks = plan(*machine, "--ranks-per-node", ranks, "--threads", threads, *extra).split()
         judged = report_of(BINDCHECK, "preview", *machine, *masks, "--expect", "exclusive=hwthread")
         slow = numbers(judged["topologies"][0].get("efficiency_cpus", ""))
-        fast_cores = sum(not numbers(core) & slow for core in judged["topologies"][0]["cores"])
+        fast_cores = sum(
+            bool(numbers(core) & set(everything[-cpus:]) - slow)
+            for core in judged["topologies"][0]["cores"]
+        )
         unavoidable = {"mixed-cores"} if ranks * threads > fast_cores else set()
         assert alarms(judged) <= unavoidable, (masks, judged["findings"])
 
@@ -63,7 +70,8 @@ PINNED = "OMP_PLACES=cores OMP_PROC_BIND=close"
         ),
         (
             "4 --threads 2 --nodes 3 --launcher slurm",
-            f"OMP_NUM_THREADS=2 {PINNED} srun -n 12 --ntasks-per-node=4 -c 4 -m block:block --cpu-bind=cores",
+            f"OMP_NUM_THREADS=2 {PINNED} srun -n 12 --ntasks-per-node=4 -c 4 -m block:block "
+            "--cpu-bind=cores",
         ),
         (
             "2 --threads 4 --launcher pals",
@@ -82,3 +90,16 @@ def test_the_fix_of_a_finding_is_the_plan():
     assert finding(report, "oversubscribed")["fix"] == plan(
         "--topology", SMALL, "--ranks-per-node", 3, "--threads", 2
     )
+
+
+@needs_topologies
+@pytest.mark.parametrize(
+    "name, options, gpus",
+    [
+        ("turin-nps4-h200", "--ranks-per-node 5 --threads 16 --gpus-per-rank 1", 4),
+        ("tioga-epyc-mi250x", "--ranks-per-node 3 --gpus-per-rank 3", 8),
+    ],
+)
+def test_no_gpu_is_left_over_while_others_are_shared(name, options, gpus):
+    dealt = plan("--topology", TOPOLOGIES / f"{name}.xml", *options.split()).split()[-1]
+    assert numbers(dealt.replace(":", ",")) == set(range(gpus))

@@ -54,6 +54,8 @@ def test_a_key_shows_wanted_against_found(key, holds, breaks, found):
         ("list:0:1:4", "thread-exclusive=l3", "0-1"),
         ("list:0:1:4", "map=compact", None),
         ("list:0:4:1", "map=compact", "2"),
+        ("list:0-3:0-3:4-7", "map=compact", None),
+        ("list:0:0:1", "map=compact", "1"),
         ("list:0:4", "within=l2", "0-1"),
     ],
 )
@@ -164,3 +166,8 @@ def test_allowed_makes_the_rest_of_the_node_no_concern():
     crowded = [BINDCHECK, *PREVIEW, "--cpus", "list:0:1:2:3"]
     assert alarms(report_of(*crowded)) == {"imbalance"}
     assert report_of(*crowded, "--allowed", "0-3")["findings"] == []
+
+
+def test_ranks_that_do_not_exist_are_no_pass():
+    done = bindcheck(*HYBRID, "--expect", "threads@4-7=2")
+    assert done.returncode == 1 and "no such rank" in done.stdout

@@ -299,8 +299,26 @@ def test_start_up_is_trimmed_only_where_nobody_chose():
     launch = [*mpiexec("-n", 2), BINDCHECK]
     assert settings_of(*launch)["UCX_MEM_EVENTS"] == "no"
     assert "UCX_MEM_EVENTS" not in settings_of(*launch, env={"UCX_MEM_EVENTS": "no"})
-    assert settings_of(*launch, env={"BINDCHECK_NO_TRIM": 1}) == {}
+    # MPI then loads hwloc's plugins, which leak.
+    assert (
+        settings_of(*launch, env={"BINDCHECK_NO_TRIM": 1, "LSAN_OPTIONS": "detect_leaks=0"}) == {}
+    )
     if is_openmpi():
         assert settings_of(*launch, env={"OMPI_MCA_pml": "^v"})["OMPI_MCA_pml"].startswith("^v,")
         assert "OMPI_MCA_pml" not in settings_of(*launch, env={"OMPI_MCA_pml": "ob1"})
         assert "OMPI_MCA_btl" not in settings_of(MPIEXEC, "--mca", "btl", "self,tcp", *launch[1:])
+
+
+@pytest.mark.parametrize(
+    "options, env", [(["--threads", 100000], {}), ([], {"OMP_NUM_THREADS": 100000})]
+)
+def test_an_absurd_team_is_refused(options, env):
+    done = bindcheck(*options, env=env)
+    assert done.returncode == 2 and "thread" in done.stderr
+
+
+@needs_two_cpus
+def test_a_rank_bound_outside_the_allowed_cpus_is_flagged():
+    report = report_of("taskset", "-c", CPUS[1], BINDCHECK, "--allowed", CPUS[0])
+    assert own_faults(report) == {"request-mismatch"}
+    assert own_faults(report_of(BINDCHECK, "--allowed", CPUS[0])) == set()

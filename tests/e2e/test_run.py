@@ -388,3 +388,24 @@ def test_openblas_sizes_its_pool_from_the_mask_that_it_starts_with():
     assert own_faults(watch(*program, env=env)) == set()
     narrowed_later = watch(*program, CPUS[0], before=[], env=env)
     assert own_faults(narrowed_later) == {"oversubscribed", "rebound"}
+
+
+@needs_two_cpus
+def test_hundreds_of_threads_on_one_cpu_do_not_starve_the_monitor(load):
+    done = run(*ONE_CPU, *RUN, "--after", 2, "--fail-on", "error", "--", load, "spin", 256, 100)
+    assert done.returncode == 1 and "[oversubscribed]" in done.stderr
+
+
+@needs_two_cpus
+def test_leaving_the_launch_mask_behind_a_script_is_rebinding(load):
+    report = watch("sh", "-c", f"exec taskset -c {CPUS[1]} {load} spin 1 2")
+    assert own_faults(report) == {"rebound"}
+
+
+@pytest.mark.parametrize(
+    "seconds, reason", [(0, "too short"), (2, "no thread was seen to compute")]
+)
+def test_workers_that_were_not_seen_are_not_counted_as_none(seconds, reason):
+    done = run(*RUN, "--output", "r.policy", "--expect", "threads=4", "--", "sleep", seconds)
+    assert reason in done.stderr and "threads" not in Path("r.policy").read_text()
+    assert [f["rule"] for f in read_report("r.json")["findings"]] == ["untested"]

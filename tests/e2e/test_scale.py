@@ -1,9 +1,10 @@
 """Jobs too large to launch, through rank 0's real code."""
 
+import json
 import re
 from pathlib import Path
 
-from harness import BINDCHECK, bindcheck, run
+from harness import BINDCHECK, bindcheck, finding, numbers, run
 
 SCALE = Path(BINDCHECK).with_name("scale-bench")
 
@@ -22,5 +23,9 @@ def test_a_large_saved_report_gives_the_same_table():
     assert bindcheck("report", "r.json").stdout == run(SCALE, 200, "table").stdout != ""
 
 
-def test_ten_thousand_threads_in_overlapping_masks_are_all_counted():
-    assert "run 10000 threads on" in run(SCALE, "wide", "table").stdout
+def test_ten_thousand_threads_in_overlapping_masks_are_judged():
+    report = json.loads(run(SCALE, "wide", "json").stdout)
+    named = numbers(finding(report, "oversubscribed")["ranks"])
+    cpus = set().union(*(numbers(report["ranks"][rank]["cpus"]) for rank in named))
+    assert len(named) > 1200
+    assert f"{8 * len(named)} threads on {len(cpus)} CPUs" in report["findings"][0]["message"]

@@ -32,6 +32,9 @@ static const struct {
     {4, 25, 75, 4}, /* all on one */
     {4, 25, 0, 1},  /* taking turns */
     {8, 12, 10, 1}, /* passing a lock around */
+    {6, 8, 60, 1},  /* the same, beside another program */
+    {4, 12, 88, 4}, /* all on one, beside another program */
+    {2, 50, 31, 2}, /* on one, sleeping at barriers */
     {4, 70, 0, 4},  /* with pauses for I/O */
     {100, 0, 0, 0}, /* a pool that sleeps */
 };
