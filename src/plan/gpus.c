@@ -101,7 +101,8 @@ static int64_t room_beside(const struct plan *plan, hwloc_const_bitmap_t cpus,
     return room;
 }
 
-/* Where homes are unequal: each rank to the least used GPU that has room. */
+/* Where homes are unequal: each rank to the least used GPU that has room, and
+ * -1 for the last if none has. */
 static void anchor_by_room(int *anchors, const struct plan *plan,
                            hwloc_const_bitmap_t cpus,
                            const struct placed_gpu *list, int count)
@@ -116,7 +117,9 @@ static void anchor_by_room(int *anchors, const struct plan *plan,
                 room_beside(plan, cpus, list, users, count, i) >=
                     plan->request.threads[0])
                 best = i;
-        users[best < 0 ? 0 : best]++;
+        if (best >= 0)
+            users[best]++;
+        anchors[rank] = -1;
     }
     for (int i = 0, rank = 0; i < count; i++)
         while (users[i]-- > 0)
@@ -138,10 +141,11 @@ static bool share_out(struct plan *plan, hwloc_const_bitmap_t cpus,
     if (enough)
         anchor(anchors, plan, cpus, list, count);
     for (int rank = 0; rank < request->nranks && enough; rank++) {
-        int first = first_of_run(request, count, anchors[rank]);
+        homes[rank] = request->topo->cpus;
+        if (anchors[rank] < 0)
+            continue;
 
-        hwloc_bitmap_zero(plan->cpus[rank]);
-        hwloc_bitmap_zero(plan->gpus[rank]);
+        int first = first_of_run(request, count, anchors[rank]);
         for (int i = first; i < first + each; i++)
             bitmap_set(plan->gpus[rank], list[i].gpu);
         homes[rank] = request->topo->gpus[list[anchors[rank]].gpu].cpus;
@@ -219,6 +223,10 @@ static bool place_beside(struct plan *plan, hwloc_const_bitmap_t cpus,
         fits = settle(plan, homes, home, free_cpus);
     fits =
         fits && !(plan->uses_smt && leaves_a_core_idle(plan, cpus, free_cpus));
+    for (int rank = 0; rank < nranks && !fits; rank++) {
+        hwloc_bitmap_zero(plan->cpus[rank]);
+        hwloc_bitmap_zero(plan->gpus[rank]);
+    }
     hwloc_bitmap_free(free_cpus);
     free(homes);
     return fits;
@@ -255,14 +263,16 @@ void gpus_give_nearest(struct plan *plan)
 {
     int *users = xcalloc((size_t)plan->request.topo->ngpus, sizeof(*users));
 
-    for (int rank = 0; rank < plan->request.nranks; rank++) {
-        hwloc_bitmap_zero(plan->gpus[rank]);
-        for (int i = 0; i < plan->request.gpus_per_rank; i++) {
+    for (int rank = 0; rank < plan->request.nranks; rank++)
+        FOR_EACH_BIT (gpu, plan->gpus[rank])
+            users[gpu]++;
+    for (int rank = 0; rank < plan->request.nranks; rank++)
+        while (hwloc_bitmap_weight(plan->gpus[rank]) <
+               plan->request.gpus_per_rank) {
             int gpu = choose(plan, rank, users);
 
             bitmap_set(plan->gpus[rank], gpu);
             users[gpu]++;
         }
-    }
     free(users);
 }

@@ -25,10 +25,8 @@ static void place_anywhere(struct plan *plan, hwloc_const_bitmap_t cpus)
 {
     int *ranks = xcalloc((size_t)plan->request.nranks, sizeof(*ranks));
 
-    for (int i = 0; i < plan->request.nranks; i++) {
+    for (int i = 0; i < plan->request.nranks; i++)
         ranks[i] = i;
-        hwloc_bitmap_zero(plan->cpus[i]);
-    }
     divide_among(plan, cpus, ranks, plan->request.nranks);
     free(ranks);
 }
@@ -57,9 +55,8 @@ static void place(struct plan *plan, hwloc_bitmap_t cpus, int64_t threads)
     plan->cpus = new_bitmaps(request->nranks);
     if (request->gpus_per_rank > 0)
         plan->gpus = new_bitmaps(request->nranks);
-    if (plan->gpus && gpus_place_ranks_beside(plan, cpus))
-        return;
-    place_anywhere(plan, cpus);
+    if (!plan->gpus || !gpus_place_ranks_beside(plan, cpus))
+        place_anywhere(plan, cpus);
     if (plan->gpus)
         gpus_give_nearest(plan);
 }
