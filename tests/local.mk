@@ -1,8 +1,8 @@
 # `make check MPIEXEC=mpiexec` includes the tests that need this MPI's launcher.
 TESTS = tests/e2e/run
 AM_TESTS_ENVIRONMENT = export BINDCHECK=bindcheck$(EXEEXT) MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)';
-EXTRA_DIST += tests/bench tests/cases tests/data tests/e2e tests/fuzz/corpus tests/lab \
-	tests/packaging tests/programs
+EXTRA_DIST += tests/bench/empty.c tests/cases tests/data tests/e2e tests/fuzz/corpus \
+	tests/lab tests/packaging tests/programs
 
 check_PROGRAMS += scale-bench
 scale_bench_SOURCES = tests/bench/scale.c
