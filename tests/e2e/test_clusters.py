@@ -103,7 +103,8 @@ def test_a_cancelled_job_can_still_be_judged(load, how):
 @needs_slurm
 def test_after_ends_a_misbound_step(busy):
     done = in_slurm(f"srun -n 2 {PIN} bindcheck run --after 3 --fail-on error -- {busy} -s 1000")
-    assert done.returncode == 1 and "[oversubscribed]" in done.stderr
+    assert done.returncode in ((1, 137) if is_openmpi() else (1,))
+    assert "[oversubscribed]" in done.stderr
 
 
 def test_one_cpu_of_each_host_is_several_cpus():

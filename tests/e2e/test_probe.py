@@ -306,7 +306,7 @@ def test_start_up_is_trimmed_only_where_nobody_chose():
     if is_openmpi():
         assert settings_of(*launch, env={"OMPI_MCA_pml": "^v"})["OMPI_MCA_pml"].startswith("^v,")
         assert "OMPI_MCA_pml" not in settings_of(*launch, env={"OMPI_MCA_pml": "ob1"})
-        assert "OMPI_MCA_btl" not in settings_of(MPIEXEC, "--mca", "btl", "self,tcp", *launch[1:])
+        assert "OMPI_MCA_btl" not in settings_of(MPIEXEC, "--mca", "btl", "self,vader", *launch[1:])
 
 
 @pytest.mark.parametrize(
