@@ -7,8 +7,6 @@
 #include "cli/help.h"
 #include "model/wire.h"
 
-#include <unistd.h>
-
 enum { ASK_RANKS, ASK_NODES, ASK_TOPOLOGIES, DISMISS };
 
 struct talk {
@@ -169,7 +167,7 @@ static int carry_on(struct talk *talk, struct buf *records)
 
 static void rescue(struct buf *records)
 {
-    _exit(carry_on(interrupted, records));
+    world_exit(carry_on(interrupted, records));
 }
 
 int gather_run(const struct world *world, struct self *self)

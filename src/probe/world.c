@@ -48,13 +48,18 @@ static void take_leave_of_hydra(void)
         poll(NULL, 0, LEAVE_TAKING_MS);
 }
 
+_Noreturn void world_exit(int status)
+{
+    take_leave_of_hydra();
+    _exit(status);
+}
+
 static void give_up(int signal_number)
 {
     (void)signal_number;
-    take_leave_of_hydra();
     if (write(STDERR_FILENO, alarm_message, strlen(alarm_message)) < 0)
         _exit(STATUS_TROUBLE);
-    _exit(alarm_status);
+    world_exit(alarm_status);
 }
 
 /* For the two calls that can block where we cannot poll. */

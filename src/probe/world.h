@@ -19,6 +19,10 @@ void world_start(struct world *world, int64_t patience_ns, bool speaks);
 /* 'status' is what the process exits with if MPI will not let go. */
 void world_finish(const struct world *world, int status);
 
+/* End the process after that, where exit() may not be called. MPICH 5 takes
+ * leave of its launcher only in an exit handler. */
+_Noreturn void world_exit(int status);
+
 /* What rank 0 tells all ranks, and which of them it wants to hear from. */
 struct order {
     int kind;
