@@ -51,7 +51,7 @@ def test_distcheck_passes():
         JOBS,
         "distcheck",
         f"DISTCHECK_CONFIGURE_FLAGS=MPICC={MPICC}",
-        env={"MPIEXEC": "", "TOPOLOGIES": "/nonexistent"},
+        env={"MPIEXEC": "", "TOPOLOGIES": "/nonexistent", "VERBOSE": 1},
     )
     assert "PASS: tests/e2e/run" in output and "archives ready for distribution" in output
 
