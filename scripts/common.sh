@@ -2,7 +2,7 @@
 # shellcheck shell=sh disable=SC2034
 
 BUILD_PACKAGES='autoconf automake pkg-config make gcc libc6-dev libhwloc-dev libjansson-dev
-    mpich libmpich-dev'
+    check mpich libmpich-dev'
 SANITIZE='-g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all'
 
 die() {

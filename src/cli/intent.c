@@ -2,7 +2,36 @@
 
 #include "cli/intent.h"
 
+#include "model/limits.h"
+#include "util/file.h"
+
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* An empty file is what a failed export leaves, and would pass every job. */
+static int add_file(struct policy *policy, const char *path, bool may_be_empty,
+                    struct errmsg *err)
+{
+    struct buf text = {0};
+    int result = file_read(&text, path, MAX_POLICY_BYTES);
+
+    if (result == 0 && !may_be_empty &&
+        strspn(buf_text(&text), " \t\r\n") == text.length)
+        result = errmsg_set(
+            err,
+            "the policy %s is empty; if that is meant, put a # comment in it",
+            path);
+    else if (result == 0)
+        result = policy_parse(policy, buf_text(&text), text.length, path, err);
+    else if (errno == EFBIG)
+        errmsg_set(err, "the policy %s is larger than the limit of %d MiB",
+                   path, MAX_POLICY_BYTES >> 20);
+    else
+        errmsg_set(err, "cannot read the policy %s: %s", path, strerror(errno));
+    buf_free(&text);
+    return result;
+}
 
 static int add_expectations(struct policy *policy,
                             const struct options *options, struct errmsg *err)
@@ -17,7 +46,7 @@ static int add_options(struct policy *policy, const struct options *options,
                        struct errmsg *err)
 {
     for (int i = 0; i < options->policy_files.count; i++)
-        if (policy_load(policy, options->policy_files.items[i], false, err) < 0)
+        if (add_file(policy, options->policy_files.items[i], false, err) < 0)
             return -1;
     if (add_expectations(policy, options, err) < 0)
         return -1;
@@ -40,7 +69,7 @@ static int add_site_policy(struct policy *policy, const struct options *options,
                            const char *path, struct errmsg *err)
 {
     struct policy stated = {0};
-    int result = policy_load(policy, path, true, err);
+    int result = add_file(policy, path, true, err);
 
     if (result < 0)
         errmsg_prefix(err, "BINDCHECK_POLICY");

@@ -2,11 +2,8 @@
 
 #include "judge/policy.h"
 
-#include "model/limits.h"
-#include "util/file.h"
 #include "util/text.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -153,29 +150,6 @@ int policy_parse(struct policy *policy, const char *text, size_t length,
     int result = parse_lines(policy, copy, name, err);
 
     free(copy);
-    return result;
-}
-
-int policy_load(struct policy *policy, const char *path, bool may_be_empty,
-                struct errmsg *err)
-{
-    struct buf text = {0};
-    int result = file_read(&text, path, MAX_POLICY_BYTES);
-
-    if (result == 0 && !may_be_empty &&
-        strspn(buf_text(&text), " \t\r\n") == text.length)
-        result = errmsg_set(
-            err,
-            "the policy %s is empty; if that is meant, put a # comment in it",
-            path);
-    else if (result == 0)
-        result = policy_parse(policy, buf_text(&text), text.length, path, err);
-    else if (errno == EFBIG)
-        errmsg_set(err, "the policy %s is larger than the limit of %d MiB",
-                   path, MAX_POLICY_BYTES >> 20);
-    else
-        errmsg_set(err, "cannot read the policy %s: %s", path, strerror(errno));
-    buf_free(&text);
     return result;
 }
 

@@ -40,10 +40,6 @@ int policy_add_line(struct policy *policy, const char *line,
 /* Add the lines of a policy file. Errors give 'name' and the line. */
 int policy_parse(struct policy *policy, const char *text, size_t length,
                  const char *name, struct errmsg *err);
-/* An empty file is what a failed export leaves, and would pass every job. */
-int policy_load(struct policy *policy, const char *path, bool may_be_empty,
-                struct errmsg *err);
-
 /* Add the policy as the text of a file. */
 void policy_format(struct buf *out, const struct policy *policy);
 

@@ -3,7 +3,6 @@
 #include "render/remarks.h"
 
 #include "render/cells.h"
-#include "util/clock.h"
 #include "util/text.h"
 
 #include <stdlib.h>
@@ -73,7 +72,7 @@ static void take_sum(const char *name, struct sched_stats sum, int64_t outside,
     if (sum.wall_ns <= 0 || sum.run_ns < 0)
         return;
     buf_printf(&text, "%s used %.2f CPUs over %.1f s", name,
-               (double)sum.run_ns / wall, wall / NS_PER_SECOND);
+               (double)sum.run_ns / wall, wall / 1e9);
     if (sum.wait_ns >= 0)
         buf_printf(&text, " and waited for %.2f", (double)sum.wait_ns / wall);
     if (sum.migrations >= 0) {
