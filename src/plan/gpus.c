@@ -13,8 +13,7 @@ static bool is_usable(const struct plan_request *request, int gpu)
 {
     const struct device *gpus = request->topo->gpus;
 
-    return strcmp(gpus[gpu].kind, gpus[0].kind) == 0 &&
-           (!request->usable_gpus || bitmap_has(request->usable_gpus, gpu));
+    return strcmp(gpus[gpu].kind, gpus[0].kind) == 0;
 }
 
 int gpus_count_usable(const struct plan_request *request)

@@ -12,7 +12,6 @@ struct plan_request {
     int nranks;
     const int *threads; /* of each rank, from 1 */
     int gpus_per_rank;
-    hwloc_const_bitmap_t usable_gpus; /* NULL for all */
 };
 
 /* It borrows what the request points to. */
