@@ -65,11 +65,19 @@ def real_topologies():
     return found or [pytest.param(None, marks=needs_topologies)]
 
 
+@functools.cache
+def is_sanitized():
+    return b"__asan_init" in Path(BINDCHECK).read_bytes()
+
+
 def environment(extra=None):
     """The caller's, less whatever would change a binding or a verdict."""
     dropped = ("OMP_", "GOMP_", "KMP_", "BINDCHECK_", "SLURM_", "COLUMNS", "NO_COLOR")
     env = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
     env |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    # MPI_Init loads this plugin, whose libpciaccess leaks, in an empty program too.
+    if is_sanitized():
+        env["HWLOC_PLUGINS_BLACKLIST"] = "hwloc_pci"
     return env | {k: str(v) for k, v in (extra or {}).items()}
 
 

@@ -299,10 +299,7 @@ def test_start_up_is_trimmed_only_where_nobody_chose():
     launch = [*mpiexec("-n", 2), BINDCHECK]
     assert settings_of(*launch)["UCX_MEM_EVENTS"] == "no"
     assert "UCX_MEM_EVENTS" not in settings_of(*launch, env={"UCX_MEM_EVENTS": "no"})
-    # MPI then loads hwloc's plugins, which leak.
-    assert (
-        settings_of(*launch, env={"BINDCHECK_NO_TRIM": 1, "LSAN_OPTIONS": "detect_leaks=0"}) == {}
-    )
+    assert settings_of(*launch, env={"BINDCHECK_NO_TRIM": 1}) == {}
     if is_openmpi():
         assert settings_of(*launch, env={"OMPI_MCA_pml": "^v"})["OMPI_MCA_pml"].startswith("^v,")
         assert "OMPI_MCA_pml" not in settings_of(*launch, env={"OMPI_MCA_pml": "ob1"})
