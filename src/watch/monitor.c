@@ -128,6 +128,9 @@ static int64_t look(struct monitor *monitor, bool thorough, bool evidence)
     int64_t pause =
         clamp(elapsed_ms(monitor) / 3, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS);
 
+    /* A short program must be judged on a slow node too. */
+    if (!tracker_has_evidence(monitor->tracker))
+        return pause;
     return clamp(cost_ms, pause, 4 * pause);
 }
 
