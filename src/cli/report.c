@@ -6,7 +6,7 @@
 #include "cli/intent.h"
 #include "model/report_read.h"
 #include "util/text.h"
-#include "watch/merge.h"
+#include "watch/leftovers.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,7 +44,7 @@ static int read_records(struct job *job, struct buf *policy, char *const *paths,
     int result = 0;
 
     for (int i = 0; i < count && result == 0; i++)
-        result = merge_add_leftovers(&merge, paths[i], err);
+        result = leftovers_add(&merge, paths[i], err);
     if (result == 0)
         result = merge_build(&merge, job, policy, err);
     merge_free(&merge);
@@ -108,8 +108,9 @@ int command_report(const struct options *options, struct errmsg *err)
     bool one_job = true;
 
     for (int i = 0; i < options->noperands && options->noperands > 1; i++)
-        one_job &= is_directory(options->operands[i]) &&
-                   merge_same_job(options->operands[0], options->operands[i]);
+        one_job &=
+            is_directory(options->operands[i]) &&
+            leftovers_of_one_job(options->operands[0], options->operands[i]);
     return one_job ? judge(options->operands, options->noperands, options, err)
                    : judge_each(options, err);
 }

@@ -16,9 +16,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Marks the records of a launch whose rank 0 is done with them. */
+#define JUDGED_FILE "judged"
+
 enum {
-    /* Files older than this launch by more than clocks differ are leftovers. */
-    CLOCK_SKEW_SECONDS = 30,
     LONGEST_POLL_MS = 500,
     UNKNOWN_SIZE_WAIT_MS = 2000,
     RANKS_PER_EXTRA_SECOND = 2000,
@@ -27,15 +28,29 @@ enum {
 struct exchange {
     struct launch launch;
     uint64_t key;
-    int64_t joined_ns; /* since 1970 */
     struct spool spool;
-    char *path; /* of the job's directory */
-    int dir;    /* -1 if it cannot be used; 'fault' says why */
+    char *path;           /* of the job's directory */
+    int dir;              /* -1 if it cannot be used; 'fault' says why */
+    struct cutoff cutoff; /* of that directory */
     bool faulty;
     struct errmsg fault;
     bool saw_trouble;
     bool under_script;
 };
+
+/* By the directory's own clock, as a file server's may be minutes from ours. A
+ * rank that is running writes again, so its earlier files are not needed. */
+static struct cutoff find_cutoff(int dir, bool first_of_node)
+{
+    if (first_of_node)
+        futimens(dir, NULL);
+
+    int64_t now = privdir_written(dir, ".");
+    int64_t launched = now - LAUNCH_SECONDS * NS_PER_SECOND;
+    int64_t judged = privdir_written(dir, JUDGED_FILE);
+
+    return (struct cutoff){judged >= launched ? judged + 1 : launched, now};
+}
 
 struct exchange *exchange_join(const struct launch *launch,
                                const struct env *env, int pid, const char *dir,
@@ -45,7 +60,6 @@ struct exchange *exchange_join(const struct launch *launch,
 
     exchange->launch = *launch;
     exchange->key = jobkey_of(launch, env, pid);
-    exchange->joined_ns = clock_wall_ns();
     exchange->under_script =
         launch_daemon(launch, env, pid) != procfs_parent(pid);
     if (spool_join(&exchange->spool, exchange->key, launch->rank, err) < 0) {
@@ -59,6 +73,8 @@ struct exchange *exchange_join(const struct launch *launch,
     exchange->dir = privdir_open(exchange->path, exchange->spool.is_first,
                                  &exchange->fault);
     exchange->faulty = exchange->dir < 0;
+    if (!exchange->faulty)
+        exchange->cutoff = find_cutoff(exchange->dir, exchange->spool.is_first);
     /* Held until now, so that the node's other ranks find the directory. */
     spool_unlock(&exchange->spool);
     return exchange;
@@ -126,15 +142,14 @@ bool exchange_speaks_for_node(const struct exchange *exchange)
 
 static struct merge read_all(const struct exchange *exchange)
 {
-    int64_t not_before =
-        exchange->joined_ns - CLOCK_SKEW_SECONDS * NS_PER_SECOND;
     struct merge merge = {0};
-    struct errmsg
-        ignored; /* a bad file's ranks go missing, which is reported */
+    /* A bad file's ranks go missing, which is reported. */
+    struct errmsg ignored;
 
-    merge_add_directory(&merge, exchange->spool.dir, not_before, &ignored);
+    merge_add_directory(&merge, exchange->spool.dir, (struct cutoff){0},
+                        &ignored);
     if (exchange->dir >= 0)
-        merge_add_directory(&merge, exchange->dir, not_before, &ignored);
+        merge_add_directory(&merge, exchange->dir, exchange->cutoff, &ignored);
     return merge;
 }
 
@@ -222,12 +237,9 @@ bool exchange_call_stop(struct exchange *exchange, int status)
 
 int exchange_stop_status(const struct exchange *exchange)
 {
-    int64_t not_before =
-        exchange->joined_ns - CLOCK_SKEW_SECONDS * NS_PER_SECOND;
-
     for (int i = COUNT_OF(stop_names); i > 0; i--)
         if (privdir_written(stop_place(exchange), stop_names[i - 1]) >=
-            not_before)
+            exchange->cutoff.any_ns)
             return i;
     return 0;
 }
@@ -249,6 +261,8 @@ void exchange_leave(struct exchange *exchange)
     bool last = spool_quit(spool), over = exchange_is_over(exchange);
     if (last && !over && spool_has_news(spool))
         publish(exchange);
+    if (exchange->launch.rank == 0 && !over && exchange->dir >= 0)
+        privdir_write(exchange->dir, JUDGED_FILE, &(struct buf){0});
     if (over || (last && !exchange->faulty))
         privdir_remove(spool->dir, spool->path);
     spool_close(spool);

@@ -1,12 +1,16 @@
 libbindcheck_a_SOURCES += \
 	src/watch/bystanders.c \
 	src/watch/bystanders.h \
+	src/watch/entry.c \
+	src/watch/entry.h \
 	src/watch/exchange.c \
 	src/watch/exchange.h \
 	src/watch/family.c \
 	src/watch/family.h \
 	src/watch/jobkey.c \
 	src/watch/jobkey.h \
+	src/watch/leftovers.c \
+	src/watch/leftovers.h \
 	src/watch/merge.c \
 	src/watch/merge.h \
 	src/watch/monitor.c \

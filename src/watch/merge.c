@@ -3,51 +3,12 @@
 #include "watch/merge.h"
 
 #include "judge/policy.h"
-#include "model/limits.h"
 #include "model/wire.h"
-#include "util/text.h"
 #include "watch/privdir.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-/* The number changes with the wire form. */
-#define MAGIC "bindcheck records 1\n"
-
-void entry_encode(struct buf *out, const struct entry *entry)
-{
-    buf_puts(out, MAGIC);
-    varint_put(out, entry->job);
-    varint_put(out, (uint64_t)entry->rank);
-    varint_put(out, entry->size < 0 ? 0 : (uint64_t)entry->size);
-    varint_put(out, (uint64_t)entry->flags);
-    varint_put(out, (uint64_t)entry->written_ns);
-    varint_put_bytes(out, entry->policy.at, cursor_length(entry->policy));
-    varint_put_bytes(out, entry->records.at, cursor_length(entry->records));
-}
-
-static bool entry_decode(struct entry *entry, struct cursor *in)
-{
-    uint64_t rank, size, flags, written;
-
-    if (cursor_length(*in) < strlen(MAGIC) || !text_starts_with(in->at, MAGIC))
-        return false;
-    in->at += strlen(MAGIC);
-    if (!varint_get(in, &entry->job) || !varint_get(in, &rank) ||
-        !varint_get(in, &size) || !varint_get(in, &flags) ||
-        !varint_get(in, &written) || !varint_get_bytes(in, &entry->policy) ||
-        !varint_get_bytes(in, &entry->records) || rank >= MAX_RANKS ||
-        size > MAX_RANKS)
-        return false;
-    entry->rank = (int)rank;
-    entry->size = size > 0 ? (int)size : -1;
-    entry->flags = (int)(flags & 0xff);
-    entry->written_ns = (int64_t)(written & INT64_MAX);
-    return true;
-}
 
 static void add_entry(struct merge *merge, const struct entry *entry)
 {
@@ -83,95 +44,35 @@ int merge_add_file(struct merge *merge, struct buf *contents,
     return 0;
 }
 
-int merge_add_directory(struct merge *merge, int dir, int64_t not_before_ns,
-                        struct errmsg *err)
+static int add_unless_old(struct merge *merge, int dir, const char *name,
+                          struct cutoff cutoff, struct errmsg *err)
 {
-    struct names names = privdir_list(dir, RECORDS_SUFFIX);
+    int64_t written = privdir_written(dir, name);
     struct buf contents = {0};
     int result = 0;
 
-    for (int i = 0; i < names.count; i++) {
-        if (privdir_written(dir, names.items[i]) < not_before_ns)
-            continue;
-        contents.length = 0;
-        if ((privdir_read(dir, names.items[i], &contents) < 0
-                 ? errmsg_set(err, "it is no readable file: %s",
-                              strerror(errno))
-                 : merge_add_file(merge, &contents, err)) < 0)
-            result = errmsg_prefix(err, "%s", names.items[i]);
-    }
+    if (written < cutoff.any_ns)
+        return 0;
+    if (privdir_read(dir, name, &contents) < 0)
+        result = errmsg_set(err, "it is no readable file: %s", strerror(errno));
+    else if (written >= cutoff.running_ns ||
+             !entries_await_more(cursor_over(&contents)))
+        result = merge_add_file(merge, &contents, err);
     buf_free(&contents);
-    names_free(&names);
     return result;
 }
 
-static bool holds_records(int dir)
-{
-    struct names names = privdir_list(dir, RECORDS_SUFFIX);
-    bool any = names.count > 0;
-
-    names_free(&names);
-    return any;
-}
-
-/* The one job's directory inside 'parent'. */
-static int open_only_job(int parent, struct errmsg *err)
-{
-    struct names names = privdir_list(parent, "");
-    struct buf found = {0};
-    int job = -1, count = 0;
-
-    for (int i = 0; i < names.count; i++) {
-        int dir = text_starts_with(names.items[i], RECORDS_PREFIX)
-                      ? openat(parent, names.items[i],
-                               O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
-                      : -1;
-
-        if (dir >= 0 && holds_records(dir)) {
-            buf_printf(&found, " %s", names.items[i]);
-            job = count++ == 0 ? dup(dir) : job;
-        }
-        if (dir >= 0)
-            close(dir);
-    }
-    if (count == 0)
-        errmsg_set(err, "it holds no records of `bindcheck run`");
-    if (count > 1) {
-        close(job);
-        job = errmsg_set(err, "it holds the records of %d jobs; name one of:%s",
-                         count, buf_text(&found));
-    }
-    buf_free(&found);
-    names_free(&names);
-    return job;
-}
-
-int merge_add_leftovers(struct merge *merge, const char *path,
+int merge_add_directory(struct merge *merge, int dir, struct cutoff cutoff,
                         struct errmsg *err)
 {
-    int parent = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct names names = privdir_list(dir, RECORDS_SUFFIX);
+    int result = 0;
 
-    if (parent < 0)
-        return errmsg_set(err, "cannot read %s: %s", path, strerror(errno));
-
-    int dir = holds_records(parent) ? dup(parent) : open_only_job(parent, err);
-    int result = dir < 0 ? -1 : merge_add_directory(merge, dir, 0, err);
-
-    if (dir >= 0)
-        close(dir);
-    close(parent);
-    return result < 0 ? errmsg_prefix(err, "%s", path) : 0;
-}
-
-bool merge_same_job(const char *path, const char *other)
-{
-    struct merge both = {0};
-    struct errmsg err;
-    bool same = merge_add_leftovers(&both, path, &err) == 0 &&
-                merge_add_leftovers(&both, other, &err) == 0;
-
-    merge_free(&both);
-    return same;
+    for (int i = 0; i < names.count; i++)
+        if (add_unless_old(merge, dir, names.items[i], cutoff, err) < 0)
+            result = errmsg_prefix(err, "%s", names.items[i]);
+    names_free(&names);
+    return result;
 }
 
 /* Where the launcher does not tell, the highest rank seen is the last. */

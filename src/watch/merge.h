@@ -1,32 +1,9 @@
-/* Record files, and making one job of them. A file is a run of entries, so
- * joining files makes a file. */
+/* Making one job of record files. */
 #ifndef BINDCHECK_MERGE_H
 #define BINDCHECK_MERGE_H
 
 #include "model/job.h"
-#include "model/varint.h"
-
-#define RECORDS_PREFIX "bindcheck-"
-#define RECORDS_SUFFIX ".rec"
-
-enum entry_flags {
-    ENTRY_FINAL = 1,   /* no newer one will follow */
-    ENTRY_CRASHED = 2, /* the application was killed */
-    ENTRY_NODE = 4,    /* about a node, not a rank */
-};
-
-/* What one process that the launcher started has to say. */
-struct entry {
-    uint64_t job; /* its key */
-    int rank;
-    int size; /* -1 if the launcher does not tell */
-    int flags;
-    int64_t written_ns; /* since 1970, by its node's clock */
-    struct cursor policy;
-    struct cursor records; /* a wire stream */
-};
-
-void entry_encode(struct buf *out, const struct entry *entry);
+#include "watch/entry.h"
 
 /* The newest entry of each rank, and those of nodes. Zero-initialise it. */
 struct merge {
@@ -42,17 +19,16 @@ struct merge {
 int merge_add_file(struct merge *merge, struct buf *contents,
                    struct errmsg *err);
 
-/* Add the files of a directory that were written since 'not_before_ns'. A
- * failure names one bad file, but the good ones are added all the same. */
-int merge_add_directory(struct merge *merge, int dir, int64_t not_before_ns,
-                        struct errmsg *err);
+/* Files that were last written before these times are an earlier launch's. */
+struct cutoff {
+    int64_t any_ns;
+    int64_t running_ns; /* for a file with a rank that had not ended */
+};
 
-/* Add what a job left at 'path': its own directory, or the one that holds it.
- */
-int merge_add_leftovers(struct merge *merge, const char *path,
+/* Add the other files of a directory. A failure names one bad file, but the
+ * good ones are added all the same. */
+int merge_add_directory(struct merge *merge, int dir, struct cutoff cutoff,
                         struct errmsg *err);
-/* Do two such paths hold records of one job? */
-bool merge_same_job(const char *path, const char *other);
 
 /* Has every rank an entry with all of these flags? Has any rank? */
 bool merge_all_have(const struct merge *merge, int flags);

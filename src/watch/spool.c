@@ -5,7 +5,7 @@
 #include "observe/process.h"
 #include "util/clock.h"
 #include "util/text.h"
-#include "watch/merge.h"
+#include "watch/entry.h"
 #include "watch/privdir.h"
 
 #include <errno.h>
@@ -109,6 +109,29 @@ static void sweep(const char *base, const char *prefix)
         close(parent);
 }
 
+static bool anyone_killed(int dir)
+{
+    struct names names = privdir_list(dir, PRESENCE_SUFFIX);
+    bool found = false;
+
+    for (int i = 0; i < names.count && !found; i++)
+        found =
+            !has_mark(dir, (int)strtol(names.items[i], NULL, 10), FINAL_SUFFIX);
+    names_free(&names);
+    return found;
+}
+
+/* Some launchers give the next launch the same identity. A spool with nobody in
+ * it is this launch's only if ranks have just left records there for rank 0. */
+static bool is_left_over(int dir)
+{
+    int64_t begun = privdir_written(dir, ID_FILE);
+
+    return begun >= 0 && !anyone_present(dir, false) &&
+           (anyone_killed(dir) || has_mark(dir, 0, PRESENCE_SUFFIX) ||
+            begun < clock_wall_ns() - LAUNCH_SECONDS * NS_PER_SECOND);
+}
+
 static int settle_id(struct spool *spool, struct errmsg *err)
 {
     struct buf id = {0};
@@ -131,12 +154,14 @@ static int settle_id(struct spool *spool, struct errmsg *err)
 /* The last rank to leave may remove the directory just as we enter. */
 static int enter(struct spool *spool, struct errmsg *err)
 {
+    errmsg_set(err, "cannot replace %s", spool->path);
     for (int try = 0; try < JOIN_TRIES; try++) {
         spool->dir = privdir_open(spool->path, true, err);
         if (spool->dir < 0)
             continue;
         spool_lock(spool);
-        if (!privdir_is_removed(spool->dir) && settle_id(spool, err) == 0)
+        if (!privdir_is_removed(spool->dir) && !is_left_over(spool->dir) &&
+            settle_id(spool, err) == 0)
             return 0;
         privdir_remove(spool->dir, spool->path);
         close(spool->dir);

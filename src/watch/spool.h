@@ -8,6 +8,9 @@
 
 #include <stdbool.h>
 
+/* The ranks of one launch start within this time of each other. */
+enum { LAUNCH_SECONDS = 30 };
+
 struct spool {
     char *path;
     int dir;
@@ -17,7 +20,7 @@ struct spool {
     int presence; /* a file that stays locked while this rank lives */
 };
 
-/* On success, the spool is locked. */
+/* It replaces what an earlier launch left. On success, the spool is locked. */
 int spool_join(struct spool *spool, uint64_t job, int rank, struct errmsg *err);
 /* Cease to be present. Returns whether that leaves nobody. */
 bool spool_quit(struct spool *spool);

@@ -154,3 +154,47 @@ def test_after_ends_the_ranks_of_every_host(load):
         "echo $?; sleep 1; pgrep -xc load",
     )
     assert done.stdout.split()[-2:] == ["1", "0"]
+
+
+def torchrun_rank(rank, command):
+    """On a host of its own. Without a scheduler, torchrun gives every job this identity."""
+    env = f"TORCHELASTIC_RUN_ID=none WORLD_SIZE=2 LOCAL_WORLD_SIZE=1 LOCAL_RANK=0 RANK={rank}"
+    return f"$HOSTS_RSH host{rank + 1} {shlex.quote(f'exec env {env} {command}')}"
+
+
+WATCHED = "setsid bindcheck run -- sleep 100"
+EARLIER_JOBS = {
+    "killed": f"{torchrun_rank(0, WATCHED)} & a=$!; {torchrun_rank(1, WATCHED)} & b=$!; "
+    "until bindcheck report . 2>&- | grep -q ': 2 ranks'; do sleep 0.1; done; "
+    "kill -KILL -- -$a -$b; wait; sleep 0.5",
+    "crashed": f"{torchrun_rank(1, 'bindcheck run --timeout 1 -- true')}; "
+    + torchrun_rank(0, "bindcheck run -- sh -c 'kill -TERM $$'"),
+}
+
+
+@pytest.mark.parametrize("earlier", EARLIER_JOBS)
+def test_an_earlier_job_of_the_same_identity_stands_in_for_no_rank(earlier):
+    probe = torchrun_rank(0, "bindcheck --timeout 1 --output r.json")
+    done = under(["hosts", 2], f"{EARLIER_JOBS[earlier]}; ls bindcheck-*/*.rec >left; {probe}")
+    assert len(Path("left").read_text().split()) == 2
+    assert done.returncode == 1 and finding(read_report("r.json"), "incomplete")["ranks"] == "1"
+
+
+@pytest.mark.parametrize("earlier", EARLIER_JOBS)
+def test_a_job_reports_whole_after_another_of_the_same_identity(earlier):
+    probes = [torchrun_rank(rank, "bindcheck --output r.json") for rank in (1, 0)]
+    done = under(["hosts", 2], f"{EARLIER_JOBS[earlier]}; rm -r bindcheck-*; {' & '.join(probes)}")
+    report = read_report("r.json")
+    assert done.returncode == 0 and [len(workers(rank)) for rank in report["ranks"]] == [1, 1]
+    assert not any("unknown" in node for node in report["nodes"])
+
+
+@pytest.mark.parametrize("seconds", [3600, -3600])
+def test_the_clocks_of_nodes_and_files_need_not_agree(compiled, seconds):
+    library = compiled("programs/skewed_clock.c", "-shared", "-fPIC")
+    skewed = (
+        f"SKEW={seconds} LD_PRELOAD={library} ASAN_OPTIONS=verify_asan_link_order=0 "
+        "bindcheck --timeout 1 --output r.json"
+    )
+    done = under(["hosts", 2], f"{torchrun_rank(1, skewed)}; {torchrun_rank(0, skewed)}")
+    assert done.returncode == 0 and len(read_report("r.json")["nodes"]) == 2
