@@ -34,7 +34,7 @@ static bool some_rank_has_kind(const struct node *node, const char *kind)
  */
 static hwloc_bitmap_t comparable_gpus(const struct node *node)
 {
-    hwloc_bitmap_t gpus = fix_usable_gpus(node);
+    hwloc_bitmap_t gpus = node_usable_gpus(node);
 
     FOR_EACH_BIT (gpu, gpus)
         if (!some_rank_has_kind(node, node->topo->gpus[gpu].kind))
@@ -60,9 +60,9 @@ static void add_holdings(struct holding *holdings, const struct topo *topo,
     hwloc_bitmap_free(cores);
 }
 
-/* Objects deserve ranks by their cores, or by their GPUs if ranks have some. */
+/* If ranks are given GPUs, only objects with one deserve any. */
 static void set_shares(struct holding *holdings, const struct trial *trial,
-                       enum level level)
+                       enum level level, bool by_gpus)
 {
     const struct topo *topo = trial->topo;
     hwloc_bitmap_t gpus = comparable_gpus(trial->node);
@@ -71,12 +71,14 @@ static void set_shares(struct holding *holdings, const struct trial *trial,
     for (int i = 0; i < topo->levels[level].count; i++) {
         hwloc_bitmap_t cpus =
             bitmap_and(trial->usable, topo_cpus_of(topo, level, i));
+        int beside = 0;
 
-        holdings[i].cores = topo_count(topo, LEVEL_CORE, cpus);
-        holdings[i].share = hwloc_bitmap_iszero(gpus) ? holdings[i].cores : 0;
         FOR_EACH_BIT (gpu, gpus)
-            holdings[i].share +=
-                hwloc_bitmap_intersects(topo->gpus[gpu].cpus->bits, cpus);
+            beside += hwloc_bitmap_intersects(topo->gpus[gpu].cpus->bits, cpus);
+        holdings[i].share = holdings[i].cores =
+            topo_count(topo, LEVEL_CORE, cpus);
+        if (!hwloc_bitmap_iszero(gpus) && (by_gpus || beside == 0))
+            holdings[i].share = beside;
         weight += holdings[i].share;
         ranks += holdings[i].share > 0 ? holdings[i].ranks : 0;
         hwloc_bitmap_free(cpus);
@@ -100,6 +102,15 @@ static bool is_starved(const struct holding *holding)
            holding->workers < holding->cores - SLACK;
 }
 
+static int find_first(const struct holding *holdings, int count,
+                      bool (*test)(const struct holding *))
+{
+    for (int i = 0; i < count; i++)
+        if (test(&holdings[i]))
+            return i;
+    return -1;
+}
+
 static void add_holding(struct buf *out, const struct topo *topo,
                         enum level level, const struct holding *holdings,
                         int object)
@@ -111,13 +122,13 @@ static void add_holding(struct buf *out, const struct topo *topo,
 }
 
 static void accuse_of_imbalance(struct trial *trial, enum level level,
-                                const struct holding *holdings, int crowded,
-                                int starved)
+                                const struct holding *holdings)
 {
     const struct topo *topo = trial->topo;
+    int count = topo->levels[level].count;
     struct claim claim = {.verb = "crowds|crowd"};
 
-    for (int object = 0; object < topo->levels[level].count; object++)
+    for (int object = 0; object < count; object++)
         for (int i = 0;
              is_crowded(&holdings[object]) && i < trial->node->nranks; i++)
             if (hwloc_bitmap_intersects(trial->node->ranks[i]->cpus->bits,
@@ -125,19 +136,23 @@ static void accuse_of_imbalance(struct trial *trial, enum level level,
                 bitmap_set(trial->picked, i);
     buf_printf(&claim.text, "part of the node: of its %d ranks, ",
                trial->node->nranks);
-    add_holding(&claim.text, topo, level, holdings, crowded);
+    add_holding(&claim.text, topo, level, holdings,
+                find_first(holdings, count, is_crowded));
     buf_puts(&claim.text, " and ");
-    add_holding(&claim.text, topo, level, holdings, starved);
-    if (fix_would_change_nothing(trial))
+    add_holding(&claim.text, topo, level, holdings,
+                find_first(holdings, count, is_starved));
+    if (replan_changes_nothing(trial))
         claim.severity = SEVERITY_NOTE;
     else
         fix_relaunch(&claim.fix, trial);
     trial_accuse(trial, &claim);
 }
 
+/* Ranks may follow the cores or the GPUs; it is a fault to follow neither. */
 static bool check_level(struct trial *trial, enum level level)
 {
-    int count = trial->topo->levels[level].count, crowded = -1, starved = -1;
+    int count = trial->topo->levels[level].count;
+    bool uneven = true;
 
     if (count < 2)
         return false;
@@ -146,15 +161,15 @@ static bool check_level(struct trial *trial, enum level level)
 
     for (int i = 0; i < trial->node->nranks; i++)
         add_holdings(holdings, trial->topo, level, trial->node->ranks[i]);
-    set_shares(holdings, trial, level);
-    for (int i = count - 1; i >= 0; i--) {
-        crowded = is_crowded(&holdings[i]) ? i : crowded;
-        starved = is_starved(&holdings[i]) ? i : starved;
+    for (int by_gpus = 1; by_gpus >= 0 && uneven; by_gpus--) {
+        set_shares(holdings, trial, level, by_gpus);
+        uneven = find_first(holdings, count, is_crowded) >= 0 &&
+                 find_first(holdings, count, is_starved) >= 0;
     }
-    if (crowded >= 0 && starved >= 0)
-        accuse_of_imbalance(trial, level, holdings, crowded, starved);
+    if (uneven)
+        accuse_of_imbalance(trial, level, holdings);
     free(holdings);
-    return crowded >= 0 && starved >= 0;
+    return uneven;
 }
 
 void check_imbalance(struct trial *trial)

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { DEVICES_NAMED = 8 };
+
 static const char *const nic_variables[] = {"UCX_NET_DEVICES",
                                             "NCCL_IB_HCA",
                                             "FI_CXI_DEVICE_NAME",
@@ -117,9 +119,13 @@ static hwloc_bitmap_t pick_remote(struct trial *trial, bool nics,
 static void add_names(struct buf *out, const struct device *devices,
                       hwloc_const_bitmap_t set, const char *separator)
 {
+    int count = hwloc_bitmap_weight(set), named = 0;
+
     FOR_EACH_BIT (i, set)
-        buf_printf(out, "%s%s", i == hwloc_bitmap_first(set) ? "" : separator,
-                   devices[i].name);
+        if (named < DEVICES_NAMED)
+            buf_printf(out, "%s%s", named++ ? separator : "", devices[i].name);
+    if (count > named)
+        buf_printf(out, " (and %d more)", count - named);
 }
 
 static void describe_distance(struct buf *out, const struct trial *trial,
@@ -202,7 +208,7 @@ void check_remote_gpu(struct trial *trial)
     if (trial->topo->ngpus == 0)
         return;
 
-    hwloc_bitmap_t usable = fix_usable_gpus(trial->node);
+    hwloc_bitmap_t usable = node_usable_gpus(trial->node);
     hwloc_bitmap_t all = every_device(trial->topo->ngpus);
     hwloc_bitmap_t closer = pick_remote(trial, false, usable, NULL);
     hwloc_bitmap_t warned = xbitmap(trial->picked);
@@ -262,7 +268,7 @@ static hwloc_bitmap_t find_spare(const struct trial *trial,
                                  hwloc_const_bitmap_t shared)
 {
     const struct device *gpus = trial->topo->gpus;
-    hwloc_bitmap_t spare = fix_usable_gpus(trial->node);
+    hwloc_bitmap_t spare = node_usable_gpus(trial->node);
 
     for (int i = 0; i < trial->node->nranks; i++)
         remove_taken(spare, trial->node->ranks[i]->setup);
@@ -296,7 +302,8 @@ static hwloc_bitmap_t find_shared(const struct node *node)
 
 static void explain_sharing(struct claim *claim, struct trial *trial)
 {
-    if (fix_deals_gpus(trial->node) && fix_would_change_nothing(trial)) {
+    if (replan_gpus_per_rank(trial->node) > 0 &&
+        replan_changes_nothing(trial)) {
         claim->severity = SEVERITY_NOTE;
         buf_puts(&claim->cause,
                  "the allocation has too few CPUs beside the others");

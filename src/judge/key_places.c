@@ -33,16 +33,20 @@ static int enclosing(const struct inquiry *inquiry, const struct mask *cpus)
 static void add_whereabouts(struct buf *found, const struct inquiry *inquiry,
                             const struct mask *cpus)
 {
+    const struct topo *topo = inquiry->node->topo;
+    enum level level =
+        level_of(inquiry) == LEVEL_OTHER ? LEVEL_CORE : level_of(inquiry);
+
     if (!found)
         return;
     trial_add_cpus(found, cpus->bits);
-    if (level_of(inquiry) != LEVEL_HWTHREAD) {
-        buf_puts(found, ", in ");
-        trial_add_objects(found, inquiry->node->topo,
-                          level_of(inquiry) == LEVEL_OTHER ? LEVEL_CORE
-                                                           : level_of(inquiry),
-                          cpus->bits);
-    }
+    if (level == LEVEL_HWTHREAD)
+        return;
+    buf_puts(found, ", in ");
+    trial_add_objects(found, topo, level, cpus->bits);
+    if (topo_count(topo, level, cpus->bits) > 0 &&
+        !topo_covers(topo, level, cpus->bits))
+        buf_puts(found, " and partly in none");
 }
 
 void test_within(struct inquiry *inquiry)
@@ -104,7 +108,7 @@ void test_bind(struct inquiry *inquiry)
             continue;
         }
         trial_add_cpus(found, cpus->bits);
-        buf_printf(found, ", only part of a %s (within=%s allows that)",
+        buf_printf(found, ", only part of one %s (within=%s allows that)",
                    level_noun(level_of(inquiry)),
                    level_keywords[level_of(inquiry)]);
     }

@@ -27,6 +27,8 @@ libbindcheck_a_SOURCES += \
 	src/judge/quota.c \
 	src/judge/remedy.c \
 	src/judge/remedy.h \
+	src/judge/replan.c \
+	src/judge/replan.h \
 	src/judge/rules.c \
 	src/judge/rules.h \
 	src/judge/runtime.c \

@@ -79,8 +79,10 @@ void remedy_binding(struct buf *out, const struct expectation *wanted,
 void remedy_confinement(struct buf *out, const struct expectation *wanted,
                         struct trial *trial)
 {
-    bool planned = wanted->level != LEVEL_HWTHREAD;
+    bool planned = wanted->level != LEVEL_HWTHREAD &&
+                   topo_covers(trial->topo, wanted->level, trial->usable);
 
+    trial->narrows = true;
     for (int i = 0; i < trial->node->nranks; i++)
         planned &= trial->node->ranks[i]->nworkers <= 1;
     if (planned)
@@ -104,6 +106,20 @@ void remedy_sharing(struct buf *out, const struct expectation *wanted,
     if (wanted->level <= LEVEL_CORE &&
         workers <= topo_count(trial->topo, wanted->level, room))
         fix_relaunch(out, trial);
+}
+
+void remedy_thread_sharing(struct buf *out, const struct expectation *wanted,
+                           struct trial *trial)
+{
+    bool floats = false;
+
+    for (int i = 0; i < trial->node->nranks; i++)
+        floats |= trial->node->ranks[i]->nworkers > 1;
+    if (floats && trial->job->info.source == SOURCE_PREVIEW)
+        buf_puts(out, "check this in a launch with OMP_PROC_BIND=close; in a "
+                      "preview, a rank's threads all share its mask");
+    else
+        remedy_sharing(out, wanted, trial);
 }
 
 void remedy_thread_binding(struct buf *out, const struct expectation *wanted,

@@ -12,7 +12,7 @@ typedef void remedy_fn(struct buf *out, const struct expectation *wanted,
                        struct trial *trial);
 
 remedy_fn remedy_ranks_per_node, remedy_threads, remedy_thread_cpus,
-    remedy_binding, remedy_confinement, remedy_sharing, remedy_thread_binding,
-    remedy_mapping, remedy_masks, remedy_memory;
+    remedy_binding, remedy_confinement, remedy_sharing, remedy_thread_sharing,
+    remedy_thread_binding, remedy_mapping, remedy_masks, remedy_memory;
 
 #endif

@@ -2,7 +2,6 @@
 #include "config.h"
 
 #include "judge/fix.h"
-#include "plan/plan.h"
 
 #include <stdlib.h>
 
@@ -149,7 +148,7 @@ static void accuse_of_split(struct trial *trial,
     struct claim claim = {.verb = "spans|span"};
     bool forced = count_split_masks(trial) <=
                       count_forced_splits(trial, bounds, LEVEL_CORE) ||
-                  fix_would_change_nothing(trial);
+                  replan_changes_nothing(trial);
 
     if (forced && trial->rule->severity == SEVERITY_NOTE) {
         hwloc_bitmap_zero(trial->picked);
@@ -175,7 +174,7 @@ static void check_split(struct trial *trial, enum level level)
 {
     const struct node *node = trial->node;
 
-    if (node->nranks < 2 || trial->topo->levels[level].count < 2)
+    if (trial->topo->levels[level].count < 2)
         return;
 
     struct boundaries bounds = boundaries_of(trial, level);
@@ -192,6 +191,9 @@ static void check_split(struct trial *trial, enum level level)
 
 void check_split_numa(struct trial *trial)
 {
+    /* A rank that is alone may want every domain's bandwidth. */
+    if (trial->node->nranks < 2)
+        return;
     check_split(trial, LEVEL_NUMA);
     if (!topo_levels_coincide(trial->topo, LEVEL_NUMA, LEVEL_PACKAGE))
         check_split(trial, LEVEL_PACKAGE);

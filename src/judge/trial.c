@@ -2,8 +2,6 @@
 
 #include "judge/trial.h"
 
-#include <stdlib.h>
-
 enum { RANGES_QUOTED = 8 };
 
 /* One thread too many makes a CPU's worth of waiting. */
@@ -58,8 +56,8 @@ static void leave(struct trial *trial)
         hwloc_bitmap_free(*owned[i]);
         *owned[i] = NULL;
     }
-    free(trial->relaunch);
-    trial->relaunch = NULL;
+    plan_free(&trial->plan);
+    trial->planned = trial->narrows = false;
 }
 
 static hwloc_bitmap_t find_idle(const struct trial *trial)

@@ -7,6 +7,7 @@
 #include "judge/docket.h"
 #include "model/bitmap.h"
 #include "model/groups.h"
+#include "plan/plan.h"
 #include "util/text.h"
 
 struct trial {
@@ -27,7 +28,11 @@ struct trial {
     /* Left for later rules, so that one cause gives one finding. */
     hwloc_bitmap_t oversubscribed;
     hwloc_bitmap_t split;
-    char *relaunch; /* see fix.c */
+
+    /* See replan.h. */
+    bool narrows; /* ranks need not keep more cores than they have threads */
+    bool planned;
+    struct plan plan;
 
     /* The expectations that held but could not have failed, by position. */
     struct ranges untested;

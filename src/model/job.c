@@ -111,6 +111,21 @@ hwloc_bitmap_t node_usable_cpus(const struct node *node)
     return cpus;
 }
 
+hwloc_bitmap_t node_usable_gpus(const struct node *node)
+{
+    hwloc_bitmap_t usable = xbitmap(NULL);
+
+    for (int i = 0; i < node->nranks; i++) {
+        const struct mask *own = node->ranks[i]->setup->usable_gpus;
+
+        if (own)
+            hwloc_bitmap_or(usable, usable, own->bits);
+        else if (node->topo->ngpus > 0)
+            hwloc_bitmap_set_range(usable, 0, node->topo->ngpus - 1);
+    }
+    return usable;
+}
+
 bool node_has_several_names(const struct node *node)
 {
     for (int i = 1; i < node->nranks; i++)

@@ -209,6 +209,8 @@ void setup_add_memory(struct buf *out, const struct setup *setup);
  * it. */
 hwloc_bitmap_t node_usable_cpus(const struct node *node);
 
+/* The GPUs that any of its ranks may open; the caller frees it. */
+hwloc_bitmap_t node_usable_gpus(const struct node *node);
 /* Do its ranks disagree on its host name, as in containers? */
 bool node_has_several_names(const struct node *node);
 /* The union of a rank's workers' masks; the caller frees it. */

@@ -182,6 +182,15 @@ int topo_count(const struct topo *topo, enum level level,
     return count;
 }
 
+bool topo_covers(const struct topo *topo, enum level level,
+                 hwloc_const_bitmap_t cpus)
+{
+    FOR_EACH_BIT (cpu, cpus)
+        if (topo_object_of(topo, level, cpu) < 0)
+            return false;
+    return true;
+}
+
 hwloc_bitmap_t topo_widen(const struct topo *topo, enum level level,
                           hwloc_const_bitmap_t cpus)
 {

@@ -77,6 +77,9 @@ hwloc_bitmap_t topo_touched(const struct topo *topo, enum level level,
                             hwloc_const_bitmap_t cpus);
 int topo_count(const struct topo *topo, enum level level,
                hwloc_const_bitmap_t cpus);
+/* Is each of 'cpus' in some object of the level? */
+bool topo_covers(const struct topo *topo, enum level level,
+                 hwloc_const_bitmap_t cpus);
 /* All CPUs of the objects that 'cpus' touch; the caller frees it. */
 hwloc_bitmap_t topo_widen(const struct topo *topo, enum level level,
                           hwloc_const_bitmap_t cpus);

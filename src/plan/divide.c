@@ -13,6 +13,7 @@ static const enum level steps[] = {LEVEL_PACKAGE, LEVEL_NUMA, LEVEL_L3,
 struct part {
     hwloc_bitmap_t cpus;
     int capacity;
+    int whole; /* how many equal ranks it holds, each in one domain */
     int nthreads;
     int nranks;
     int *ranks;
@@ -71,15 +72,44 @@ static void parts_free(struct parts *parts)
     free(parts->items);
 }
 
-/* The smallest part that is enough, or else the largest. */
+int divide_count_whole(const struct plan *plan, hwloc_const_bitmap_t cpus,
+                       int size)
+{
+    struct parts domains = split(plan, cpus, LEVEL_NUMA);
+    int count = 0;
+
+    for (int i = 0; i < domains.count; i++)
+        count += domains.items[i].capacity / size;
+    parts_free(&domains);
+    return count;
+}
+
+/* Room in a package is of less use if its domains cannot take the rank. */
+static void count_whole_in_each(const struct plan *plan, struct parts *parts,
+                                int size)
+{
+    for (int i = 0; i < parts->count; i++)
+        parts->items[i].whole =
+            divide_count_whole(plan, parts->items[i].cpus, size);
+}
+
+static bool suits_better(const struct part *a, const struct part *b, int need)
+{
+    if ((a->whole > 0) != (b->whole > 0))
+        return a->whole > 0;
+    return b->capacity < need
+               ? a->capacity > b->capacity
+               : a->capacity >= need && a->capacity < b->capacity;
+}
+
+/* The smallest part that is enough, in one domain if it can be; or else the
+ * largest. */
 static struct part *best_for(const struct parts *parts, int need)
 {
     struct part *best = parts->items;
 
     for (struct part *part = best; part < parts->items + parts->count; part++)
-        if (best->capacity < need
-                ? part->capacity > best->capacity
-                : part->capacity >= need && part->capacity < best->capacity)
+        if (suits_better(part, best, need))
             best = part;
     return best;
 }
@@ -90,6 +120,8 @@ static void take_cores(const struct plan *plan, hwloc_const_bitmap_t cpus,
 {
     struct parts parts = split(plan, cpus, steps[step]);
 
+    if (steps[step] == LEVEL_PACKAGE && need > 1)
+        count_whole_in_each(plan, &parts, need);
     for (int i = 0; need > 0 && i < parts.count; i++) {
         struct part *part = steps[step] == LEVEL_CORE ? &parts.items[i]
                                                       : best_for(&parts, need);
@@ -134,6 +166,20 @@ static void remove_cores_of(const struct plan *plan, int rank,
     hwloc_bitmap_free(cores);
 }
 
+int divide_top_up(struct plan *plan, int rank, hwloc_const_bitmap_t near,
+                  hwloc_bitmap_t free_cpus)
+{
+    hwloc_bitmap_t room = bitmap_and(near, free_cpus);
+    int lacking = plan->sizes[rank] - hwloc_bitmap_weight(plan->cpus[rank]);
+    int capacity = divide_capacity(plan, room);
+    int count = lacking < capacity ? lacking : capacity;
+
+    take_cores(plan, room, 0, count, plan->cpus[rank]);
+    remove_cores_of(plan, rank, free_cpus);
+    hwloc_bitmap_free(room);
+    return count;
+}
+
 /* Give each rank that has nothing yet the best of what the others left. */
 static void place_the_rest(struct plan *plan, hwloc_const_bitmap_t cpus,
                            int step, const int *ranks, int count)
@@ -144,18 +190,27 @@ static void place_the_rest(struct plan *plan, hwloc_const_bitmap_t cpus,
         remove_cores_of(plan, ranks[i], free_cpus);
     for (int i = 0; i < count; i++)
         if (hwloc_bitmap_iszero(plan->cpus[ranks[i]])) {
-            take_cores(plan, free_cpus, step, plan->request.threads[ranks[i]],
+            take_cores(plan, free_cpus, step, plan->sizes[ranks[i]],
                        plan->cpus[ranks[i]]);
             remove_cores_of(plan, ranks[i], free_cpus);
         }
     hwloc_bitmap_free(free_cpus);
 }
 
-/* Give each rank a run of whole parts, in proportion to its threads. */
-static bool deal_runs(struct plan *plan, const struct parts *parts,
-                      const int *ranks, int count)
+/* Would 'share' put a rank in two domains, where 'cpus' need not? */
+static bool splits_needlessly(const struct plan *plan,
+                              hwloc_const_bitmap_t cpus,
+                              hwloc_const_bitmap_t share, int size)
 {
-    const int *threads = plan->request.threads;
+    return !plan->uses_smt && divide_count_whole(plan, share, size) == 0 &&
+           divide_count_whole(plan, cpus, size) > 0;
+}
+
+/* Give each rank a run of whole parts, in proportion to its threads. */
+static bool deal_runs(struct plan *plan, hwloc_const_bitmap_t cpus,
+                      const struct parts *parts, const int *ranks, int count)
+{
+    const int *threads = plan->sizes;
     hwloc_bitmap_t *shares = xcalloc((size_t)count, sizeof(hwloc_bitmap_t));
     int64_t total = 0, dealt = 0;
     bool fits = true;
@@ -171,7 +226,8 @@ static bool deal_runs(struct plan *plan, const struct parts *parts,
             hwloc_bitmap_or(shares[i], shares[i], parts->items[next].cpus);
             capacity += parts->items[next].capacity;
         }
-        fits &= capacity >= threads[ranks[i]];
+        fits = fits && capacity >= threads[ranks[i]] &&
+               !splits_needlessly(plan, cpus, shares[i], threads[ranks[i]]);
     }
     for (int i = 0; i < count; i++) {
         if (fits)
@@ -182,8 +238,11 @@ static bool deal_runs(struct plan *plan, const struct parts *parts,
     return fits;
 }
 
-static bool is_emptier(const struct part *a, const struct part *b)
+static bool is_better(const struct part *a, const struct part *b)
 {
+    if ((a->nranks < a->whole) != (b->nranks < b->whole))
+        return a->nranks < a->whole;
+
     int64_t load_a = (int64_t)a->nranks * b->capacity;
     int64_t load_b = (int64_t)b->nranks * a->capacity;
 
@@ -197,16 +256,19 @@ static bool is_emptier(const struct part *a, const struct part *b)
 static bool apportion(const struct plan *plan, struct parts *parts,
                       const int *ranks, int count)
 {
+    int size = plan->sizes[*ranks];
     bool complete = true;
 
+    if (!plan->uses_smt && size > 1 && size == plan->sizes[ranks[count - 1]])
+        count_whole_in_each(plan, parts, size);
     for (int i = 0; i < count; i++) {
-        int threads = plan->request.threads[ranks[i]];
+        int threads = plan->sizes[ranks[i]];
         struct part *best = NULL;
 
         for (struct part *p = parts->items; p < parts->items + parts->count;
              p++)
             if (p->nthreads + threads <= p->capacity &&
-                (!best || is_emptier(p, best)))
+                (!best || is_better(p, best)))
                 best = p;
         if (best) {
             APPEND(best->ranks, best->nranks, ranks[i]);
@@ -225,7 +287,7 @@ static bool place_oversized(struct plan *plan, hwloc_const_bitmap_t cpus,
                             const struct parts *parts, int step,
                             const int *ranks, int count)
 {
-    const int *threads = plan->request.threads;
+    const int *threads = plan->sizes;
 
     if (plan->uses_smt || threads[*ranks] == threads[ranks[count - 1]] ||
         threads[*ranks] <= best_for(parts, threads[*ranks])->capacity)
@@ -243,7 +305,7 @@ static void divide_parts(struct plan *plan, hwloc_const_bitmap_t cpus, int step,
 {
     struct parts parts = split(plan, cpus, steps[step]);
 
-    if ((count <= parts.count && deal_runs(plan, &parts, ranks, count)) ||
+    if ((count <= parts.count && deal_runs(plan, cpus, &parts, ranks, count)) ||
         place_oversized(plan, cpus, &parts, step, ranks, count)) {
         parts_free(&parts);
         return;
@@ -266,8 +328,7 @@ static void divide(struct plan *plan, hwloc_const_bitmap_t cpus, int step,
     if (count == 0)
         return;
     if (plan->uses_smt && count == 1)
-        take_siblings(plan, cpus, plan->request.threads[*ranks],
-                      plan->cpus[*ranks]);
+        take_siblings(plan, cpus, plan->sizes[*ranks], plan->cpus[*ranks]);
     else if (!plan->uses_smt && (count == 1 || steps[step] == LEVEL_CORE))
         place_the_rest(plan, cpus, step, ranks, count);
     else
@@ -304,8 +365,8 @@ static void divide_in_order(struct plan *plan, hwloc_const_bitmap_t cpus,
 
     /* Large ranks go first, while there is still room for them. */
     for (int i = 0; i < count; i++)
-        sized[i] = (struct sized_rank){
-            .rank = ranks[i], .threads = plan->request.threads[ranks[i]]};
+        sized[i] = (struct sized_rank){.rank = ranks[i],
+                                       .threads = plan->sizes[ranks[i]]};
     qsort(sized, (size_t)count, sizeof(*sized), by_size_then_rank);
     for (int i = 0; i < count; i++)
         order[i] = sized[i].rank;
@@ -343,10 +404,9 @@ static bool add_siblings(struct plan *cores, const struct plan *plan,
         topo_widen(plan->request.topo, LEVEL_CORE, cores->cpus[rank]);
 
     hwloc_bitmap_and(whole, whole, cpus);
-    bool enough = hwloc_bitmap_weight(whole) >= plan->request.threads[rank];
+    bool enough = hwloc_bitmap_weight(whole) >= plan->sizes[rank];
     if (enough)
-        take_siblings(plan, whole, plan->request.threads[rank],
-                      cores->cpus[rank]);
+        take_siblings(plan, whole, plan->sizes[rank], cores->cpus[rank]);
     hwloc_bitmap_free(whole);
     return enough;
 }
@@ -358,11 +418,10 @@ static void repack(struct plan *plan, hwloc_const_bitmap_t cpus,
                    const int *ranks, int count)
 {
     size_t nranks = (size_t)plan->request.nranks;
-    struct plan cores = {plan->request,
-                         .cpus = xcalloc(nranks, sizeof(hwloc_bitmap_t))};
     int *sizes = xcalloc(nranks, sizeof(*sizes)), total = 0;
+    struct plan cores = {plan->request, .sizes = sizes,
+                         .cpus = xcalloc(nranks, sizeof(hwloc_bitmap_t))};
 
-    cores.request.threads = sizes;
     for (int i = 0; i < count; i++) {
         sizes[ranks[i]] =
             topo_count(plan->request.topo, LEVEL_CORE, plan->cpus[ranks[i]]);
@@ -379,7 +438,6 @@ static void repack(struct plan *plan, hwloc_const_bitmap_t cpus,
     for (int i = 0; i < count && better; i++)
         hwloc_bitmap_copy(plan->cpus[ranks[i]], cores.cpus[ranks[i]]);
     plan_free(&cores);
-    free(sizes);
 }
 
 void divide_among(struct plan *plan, hwloc_const_bitmap_t cpus,

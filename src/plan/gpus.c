@@ -95,7 +95,7 @@ static int64_t room_beside(const struct plan *plan, hwloc_const_bitmap_t cpus,
 
     for (int i = 0; i < count; i++)
         if (gpus[list[i].gpu].cpus == gpus[list[which].gpu].cpus)
-            room -= (int64_t)users[i] * plan->request.threads[0];
+            room -= (int64_t)users[i] * plan->sizes[0];
     hwloc_bitmap_free(home);
     return room;
 }
@@ -114,7 +114,7 @@ static void anchor_by_room(int *anchors, const struct plan *plan,
         for (int i = 0; i < count; i++)
             if ((best < 0 || users[i] < users[best]) &&
                 room_beside(plan, cpus, list, users, count, i) >=
-                    plan->request.threads[0])
+                    plan->sizes[0])
                 best = i;
         if (best >= 0)
             users[best]++;
@@ -174,7 +174,7 @@ static bool settle(struct plan *plan, const struct mask **homes,
     for (int rank = 0; rank < plan->request.nranks; rank++)
         if (homes[rank] == home) {
             APPEND(ranks, count, rank);
-            threads += plan->request.threads[rank];
+            threads += plan->sizes[rank];
             homes[rank] = NULL;
         }
 
@@ -208,6 +208,14 @@ static bool leaves_a_core_idle(const struct plan *plan,
     return idle;
 }
 
+static void start_again(struct plan *plan)
+{
+    for (int rank = 0; rank < plan->request.nranks; rank++) {
+        hwloc_bitmap_zero(plan->cpus[rank]);
+        hwloc_bitmap_zero(plan->gpus[rank]);
+    }
+}
+
 static bool place_beside(struct plan *plan, hwloc_const_bitmap_t cpus,
                          anchor_fn *anchor)
 {
@@ -222,10 +230,60 @@ static bool place_beside(struct plan *plan, hwloc_const_bitmap_t cpus,
         fits = settle(plan, homes, home, free_cpus);
     fits =
         fits && !(plan->uses_smt && leaves_a_core_idle(plan, cpus, free_cpus));
-    for (int rank = 0; rank < nranks && !fits; rank++) {
-        hwloc_bitmap_zero(plan->cpus[rank]);
-        hwloc_bitmap_zero(plan->gpus[rank]);
+    if (!fits)
+        start_again(plan);
+    hwloc_bitmap_free(free_cpus);
+    free(homes);
+    return fits;
+}
+
+static bool outgrow_domains(const struct plan *plan, hwloc_const_bitmap_t cpus)
+{
+    for (int rank = 0; rank < plan->request.nranks; rank++)
+        if (divide_count_whole(plan, cpus, plan->sizes[rank]) > 0)
+            return false;
+    return !plan->uses_smt;
+}
+
+/* Give a rank what it still lacks from the packages of its GPUs, or from their
+ * own CPUs. Returns how much it got. */
+static int take_around(struct plan *plan, int rank, bool from_packages,
+                       hwloc_bitmap_t free_cpus)
+{
+    const struct topo *topo = plan->request.topo;
+    hwloc_bitmap_t local = xbitmap(NULL);
+
+    FOR_EACH_BIT (gpu, plan->gpus[rank])
+        hwloc_bitmap_or(local, local, topo->gpus[gpu].cpus->bits);
+
+    hwloc_bitmap_t near =
+        topo_widen(topo, from_packages ? LEVEL_PACKAGE : LEVEL_CORE, local);
+    int taken = divide_top_up(plan, rank, near, free_cpus);
+
+    hwloc_bitmap_free(local);
+    hwloc_bitmap_free(near);
+    return taken;
+}
+
+/* Ranks that no domain can hold each take their GPUs' cores, before any takes
+ * the rest nearby. */
+static bool place_around(struct plan *plan, hwloc_const_bitmap_t cpus)
+{
+    int nranks = plan->request.nranks;
+    const struct mask **homes =
+        xcalloc((size_t)nranks, sizeof(const struct mask *));
+    hwloc_bitmap_t free_cpus = xbitmap(cpus);
+    bool fits = outgrow_domains(plan, cpus) &&
+                share_out(plan, cpus, anchor_evenly, homes);
+
+    for (int rank = 0; rank < nranks && fits; rank++)
+        fits = take_around(plan, rank, false, free_cpus) > 0;
+    for (int rank = 0; rank < nranks && fits; rank++) {
+        take_around(plan, rank, true, free_cpus);
+        fits = hwloc_bitmap_weight(plan->cpus[rank]) == plan->sizes[rank];
     }
+    if (!fits)
+        start_again(plan);
     hwloc_bitmap_free(free_cpus);
     free(homes);
     return fits;
@@ -234,7 +292,7 @@ static bool place_beside(struct plan *plan, hwloc_const_bitmap_t cpus,
 bool gpus_place_ranks_beside(struct plan *plan, hwloc_const_bitmap_t cpus)
 {
     return place_beside(plan, cpus, anchor_evenly) ||
-           place_beside(plan, cpus, anchor_by_room);
+           place_around(plan, cpus) || place_beside(plan, cpus, anchor_by_room);
 }
 
 static int choose(const struct plan *plan, int rank, const int *users)
@@ -258,6 +316,30 @@ static int choose(const struct plan *plan, int rank, const int *users)
     return best;
 }
 
+/* An early rank that had a choice may have taken a later one's only GPU.
+ * Returns whether some rank moved to one as near, and less used. */
+static bool even_out(struct plan *plan, int *users)
+{
+    const struct topo *topo = plan->request.topo;
+    bool moved = false;
+
+    for (int rank = 0; rank < plan->request.nranks; rank++)
+        FOR_EACH_BIT (gpu, plan->gpus[rank]) {
+            int other = choose(plan, rank, users);
+
+            if (other < 0 || users[other] + 1 >= users[gpu] ||
+                topo_distance(topo, plan->cpus[rank], &topo->gpus[other]) >
+                    topo_distance(topo, plan->cpus[rank], &topo->gpus[gpu]))
+                continue;
+            hwloc_bitmap_clr(plan->gpus[rank], (unsigned)gpu);
+            bitmap_set(plan->gpus[rank], other);
+            users[gpu]--;
+            users[other]++;
+            moved = true;
+        }
+    return moved;
+}
+
 void gpus_give_nearest(struct plan *plan)
 {
     int *users = xcalloc((size_t)plan->request.topo->ngpus, sizeof(*users));
@@ -273,5 +355,7 @@ void gpus_give_nearest(struct plan *plan)
             bitmap_set(plan->gpus[rank], gpu);
             users[gpu]++;
         }
+    while (even_out(plan, users))
+        continue;
     free(users);
 }

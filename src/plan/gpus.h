@@ -10,7 +10,8 @@ int gpus_count_usable(const struct plan_request *request);
  * local to its own. Returns false if they have no room for that. */
 bool gpus_place_ranks_beside(struct plan *plan, hwloc_const_bitmap_t cpus);
 
-/* Give placed ranks that have none yet the least used of their nearest GPUs. */
+/* Give placed ranks that have none yet the least used of their nearest GPUs,
+ * and even the load out among those that are equally near. */
 void gpus_give_nearest(struct plan *plan);
 
 #endif

@@ -64,8 +64,8 @@ static bool add_hydra(struct buf *out, const struct plan *plan,
         return true;
     }
     buf_puts(out, " -bind-to core");
-    if (binds_threads(plan))
-        buf_printf(out, ":%d", plan_common_threads(plan));
+    if (plan_common_size(plan) > 1)
+        buf_printf(out, ":%d", plan_common_size(plan));
     if (unit != units)
         buf_printf(out, " -map-by %s", unit->name);
     return true;
@@ -94,7 +94,7 @@ static bool add_openmpi(struct buf *out, const struct plan *plan,
     if (unit) {
         buf_printf(out, " --map-by ppr:%d:%s:PE=%d --bind-to core",
                    ranks_in_each(plan, unit), unit->name,
-                   plan_common_threads(plan));
+                   plan_common_size(plan));
         return true;
     }
     /* It takes masks only from a rank file, which is no single line. */
@@ -112,7 +112,7 @@ static bool fills_the_node(const struct plan *plan)
     int cores = topo->levels[LEVEL_CORE].count;
 
     return plan_is_regular(plan, LEVEL_COUNT) &&
-           plan->request.nranks * plan_common_threads(plan) == cores &&
+           plan->request.nranks * plan_common_size(plan) == cores &&
            topo->cpus->count ==
                cores * topo->levels[LEVEL_CORE].objects[0]->count;
 }
@@ -122,7 +122,7 @@ static bool add_slurm(struct buf *out, const struct plan *plan,
 {
     const struct plan_request *request = &plan->request;
     int cpus = hwloc_bitmap_weight(request->allowed);
-    bool single = plan_common_threads(plan) == 1 && !plan->uses_smt;
+    bool single = plan_common_size(plan) == 1 && !plan->uses_smt;
 
     buf_printf(out, "srun -n %d --ntasks-per-node=%d", target->total_ranks,
                request->nranks);

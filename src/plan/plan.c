@@ -61,17 +61,34 @@ static void place(struct plan *plan, hwloc_bitmap_t cpus, int64_t threads)
         gpus_give_nearest(plan);
 }
 
+/* Returns the sum of the sizes. */
+static int64_t start(struct plan *plan, const struct plan_request *request)
+{
+    size_t count = (size_t)request->nranks;
+    int64_t total = 0;
+
+    *plan = (struct plan){.request = *request,
+                          .threads = xcalloc(count, sizeof(int)),
+                          .sizes = xcalloc(count, sizeof(int))};
+    plan->request.threads = plan->threads;
+    for (size_t i = 0; i < count; i++) {
+        int threads = plan->threads[i] = request->threads[i];
+
+        plan->sizes[i] =
+            threads > request->least_cores ? threads : request->least_cores;
+        total += plan->sizes[i];
+    }
+    return total;
+}
+
 int plan_make(struct plan *plan, const struct plan_request *request,
               struct errmsg *err)
 {
     hwloc_bitmap_t cpus =
         bitmap_and(request->allowed, request->topo->cpus->bits);
     int available = hwloc_bitmap_weight(cpus), result = 0;
-    int64_t threads = 0;
+    int64_t threads = start(plan, request);
 
-    *plan = (struct plan){.request = *request};
-    for (int i = 0; i < request->nranks; i++)
-        threads += request->threads[i];
     if (threads > available)
         result = errmsg_set(
             err,
@@ -87,6 +104,8 @@ int plan_make(struct plan *plan, const struct plan_request *request,
             gpus_count_usable(request));
     else
         place(plan, cpus, threads);
+    if (result < 0)
+        plan_free(plan);
     hwloc_bitmap_free(cpus);
     return result;
 }
@@ -97,6 +116,8 @@ void plan_free(struct plan *plan)
         hwloc_bitmap_free(plan->cpus ? plan->cpus[i] : NULL);
         hwloc_bitmap_free(plan->gpus ? plan->gpus[i] : NULL);
     }
+    free(plan->threads);
+    free(plan->sizes);
     free(plan->cpus);
     free(plan->gpus);
     *plan = (struct plan){0};

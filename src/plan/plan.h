@@ -12,11 +12,14 @@ struct plan_request {
     int nranks;
     const int *threads; /* of each rank, from 1 */
     int gpus_per_rank;
+    int least_cores; /* for each rank, however few its threads; they must fit */
 };
 
-/* It borrows what the request points to. */
+/* It borrows what the request points to, except the threads. */
 struct plan {
     struct plan_request request;
+    int *threads; /* of each rank */
+    int *sizes;   /* the cores that each is due, or with SMT, the CPUs */
     bool uses_smt;
     hwloc_bitmap_t *cpus; /* of each rank */
     hwloc_bitmap_t *gpus; /* of each rank, by position; NULL if none asked */

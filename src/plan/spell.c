@@ -23,7 +23,7 @@ void spell_cpu_hex(struct buf *out, const struct plan *plan, int rank)
 
 void spell_threads(struct buf *out, const struct plan *plan, int rank)
 {
-    buf_int(out, plan->request.threads[rank]);
+    buf_int(out, plan->threads[rank]);
 }
 
 void spell_gpus(struct buf *out, const struct plan *plan, int rank)
@@ -45,14 +45,22 @@ void spell_each(struct buf *out, const struct plan *plan, spell_fn *spell,
     }
 }
 
+static int common(const int *numbers, int count)
+{
+    for (int i = 1; i < count; i++)
+        if (numbers[i] != numbers[0])
+            return 0;
+    return numbers[0];
+}
+
 int plan_common_threads(const struct plan *plan)
 {
-    const int *threads = plan->request.threads;
+    return common(plan->threads, plan->request.nranks);
+}
 
-    for (int rank = 1; rank < plan->request.nranks; rank++)
-        if (threads[rank] != threads[0])
-            return 0;
-    return threads[0];
+int plan_common_size(const struct plan *plan)
+{
+    return common(plan->sizes, plan->request.nranks);
 }
 
 /* Do 'count' ranks from 'first' take the first cores of 'cpus', in order? */
@@ -65,7 +73,7 @@ static bool fills_in_order(const struct plan *plan, hwloc_const_bitmap_t cpus,
     bool fills = true;
 
     for (int rank = first; rank < first + count && fills; rank++)
-        for (int i = 0; i < plan->request.threads[rank] && fills; i++) {
+        for (int i = 0; i < plan->sizes[rank] && fills; i++) {
             core = hwloc_bitmap_next(cores, core);
             fills = core >= 0 &&
                     hwloc_bitmap_intersects(
@@ -88,7 +96,7 @@ bool plan_is_regular(const struct plan *plan, enum level level)
     const struct topo *topo = request->topo;
     int objects = level == LEVEL_COUNT ? 1 : topo->levels[level].count;
 
-    if (plan->uses_smt || !plan_common_threads(plan) || objects == 0 ||
+    if (plan->uses_smt || !plan_common_size(plan) || objects == 0 ||
         request->nranks % objects != 0 || !launchers_see(topo, level) ||
         !hwloc_bitmap_isincluded(topo->cpus->bits, request->allowed))
         return false;

@@ -16,8 +16,9 @@ spell_fn spell_gpus; /* runtime indexes: 4,5 */
 void spell_each(struct buf *out, const struct plan *plan, spell_fn *spell,
                 const char *separator);
 
-/* The threads of each rank, or 0 if ranks differ. */
+/* The threads of each rank, or its size; 0 if ranks differ. */
 int plan_common_threads(const struct plan *plan);
+int plan_common_size(const struct plan *plan);
 
 /* Is the plan what a launcher does when it puts equally many ranks in each
  * object of a level (LEVEL_COUNT for the node), on its first cores in order? */

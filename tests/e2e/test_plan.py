@@ -1,4 +1,4 @@
-"""`plan`, held to `preview`. tests/cases/loop.toml holds it to real launchers."""
+"""`plan`, held to `preview`. tests/cases/plan.toml holds it to real launchers."""
 
 import random
 
@@ -97,9 +97,48 @@ def test_the_fix_of_a_finding_is_the_plan():
     "name, options, gpus",
     [
         ("turin-nps4-h200", "--ranks-per-node 5 --threads 16 --gpus-per-rank 1", 4),
+        ("turin-nps4-h200", "--ranks-per-node 7 --threads 36 --gpus-per-rank 1", 4),
         ("tioga-epyc-mi250x", "--ranks-per-node 3 --gpus-per-rank 3", 8),
     ],
 )
 def test_no_gpu_is_left_over_while_others_are_shared(name, options, gpus):
     dealt = plan("--topology", TOPOLOGIES / f"{name}.xml", *options.split()).split()[-1]
     assert numbers(dealt.replace(":", ",")) == set(range(gpus))
+
+
+@needs_topologies
+def test_shared_gpus_get_equally_many_ranks():
+    options = "--ranks-per-node 12 --threads 9 --gpus-per-rank 1".split()
+    dealt = plan("--topology", TOPOLOGIES / "sapphirerapids-snc4-h100.xml", *options).split()[-1]
+    assert sorted(dealt.split(":")) == sorted("0123" * 3)
+
+
+@needs_topologies
+@pytest.mark.parametrize("ranks, threads, gpus", [(2, 32, 2), (2, 17, 1), (4, 24, 1)])
+def test_a_rank_larger_than_a_domain_is_still_beside_its_gpus(ranks, threads, gpus):
+    machine = ["--topology", TOPOLOGIES / "turin-nps4-h200.xml"]
+    masks = plan(*machine, "--ranks-per-node", ranks, "--threads", threads, "--gpus-per-rank", gpus)
+    report = report_of(BINDCHECK, "preview", *machine, *masks.split())
+    assert alarms(report) == set()
+    for rank in report["ranks"]:
+        for gpu in numbers(rank["setup"]["gpus"]):
+            assert numbers(report["topologies"][0]["gpus"][gpu]["cpus"]) & numbers(rank["cpus"])
+
+
+@pytest.mark.parametrize(
+    "options, rule, fix",
+    [
+        ("list:0-1:2-3", "imbalance", "--cpus list:0-1:4-5 --threads 1"),
+        ("list:0-3:0-3", "imbalance", "--cpus list:0:4 --threads 1"),
+        ("list:0-3:4-7 --expect within=core", "expectation", "--cpus list:0:4 --threads 1"),
+    ],
+)
+def test_a_fix_keeps_the_cores_that_ranks_had_to_themselves(options, rule, fix):
+    report = report_of(BINDCHECK, "preview", "--topology", SMALL, "--cpus", *options.split())
+    assert finding(report, rule)["fix"] == fix
+
+
+def test_no_masks_are_offered_where_threads_would_still_share_them():
+    options = "--cpus list:0-3:4-7 --threads 4 --expect thread-exclusive=core".split()
+    report = report_of(BINDCHECK, "preview", "--topology", SMALL, *options)
+    assert "OMP_PROC_BIND" in finding(report, "expectation")["fix"]

@@ -332,3 +332,41 @@ TEST_ROUNDS(plans_raise_no_warning, ROUNDS)
         free(topology);
     }
 }
+
+/* The judge excuses the splits that a plan makes, so a plan must need them. */
+TEST_ROUNDS(plans_split_no_more_equal_ranks_than_they_must, ROUNDS)
+{
+    for (int layout = 0; layout < 5 * LAYOUTS; layout++) {
+        seed(_i, layout);
+        struct shape shape = random_shape();
+        char *topology = describe(&shape);
+        struct scene *scene = scene_create(topology);
+        const struct topo *topo = &scene->machine.topo;
+        hwloc_const_bitmap_t allowed = random_allocation(scene)->bits;
+        int cores = topo_count(topo, LEVEL_CORE, allowed), threads[MOST_CPUS];
+        int size = 1 + below(cores < 8 ? cores : 8), room = 0, whole = 0;
+        struct plan_request request = {topo, allowed,
+                                       .nranks = 1 + below(cores / size),
+                                       .threads = threads};
+        struct errmsg err;
+        struct plan plan;
+
+        for (int i = 0; i < request.nranks; i++)
+            threads[i] = size;
+        for (int i = 0; i < topo->levels[LEVEL_NUMA].count; i++) {
+            hwloc_bitmap_t cpus =
+                bitmap_and(allowed, topo_cpus_of(topo, LEVEL_NUMA, i));
+            room += topo_count(topo, LEVEL_CORE, cpus) / size;
+            hwloc_bitmap_free(cpus);
+        }
+        ck_assert_msg(plan_make(&plan, &request, &err) == 0, "%s", err.text);
+        for (int i = 0; i < request.nranks; i++)
+            whole += topo_count(topo, LEVEL_NUMA, plan.cpus[i]) == 1;
+        ck_assert_msg(whole == (room < request.nranks ? room : request.nranks),
+                      "layout %d: %d of %d ranks are whole, with room for %d",
+                      layout, whole, request.nranks, room);
+        plan_free(&plan);
+        scene_destroy(scene);
+        free(topology);
+    }
+}

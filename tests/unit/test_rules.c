@@ -328,3 +328,31 @@ TEST(teams_that_fit_their_masks_are_not_blamed_for_an_overlap)
     ck_assert_ptr_null(scene_finding(scene, "oversubscribed")->cause);
     scene_destroy(scene);
 }
+
+TEST(a_lone_rank_can_split_a_cache_but_not_a_domain)
+{
+    struct scene *scene = scene_create("pack:2 numa:1 l3:2 core:4 pu:1");
+
+    scene_add_rank(scene, "7-8", 2);
+    scene_judge(scene, "ignore=idle-cores");
+    ck_assert_str_eq(scene_findings(scene, SEVERITY_NOTE),
+                     "note split-cache 0");
+    scene_destroy(scene);
+}
+
+/* The probe starts one worker then, but the program would use all its cores. */
+TEST(a_fix_does_not_cut_a_default_team_down_to_one_thread)
+{
+    struct scene *scene = scene_create(TWO_SOCKETS);
+
+    for (int i = 0; i < 2; i++) {
+        struct setup *setup = scene_add_rank(scene, i ? "2-3" : "0-1", 1);
+
+        setup->launcher = LAUNCHER_OPENMPI4;
+        setup->default_team = 2;
+    }
+    scene_judge(scene, "");
+    ASSERT_HOLDS(scene_finding(scene, "imbalance")->fix, "OMP_NUM_THREADS=2 ");
+    ASSERT_HOLDS(scene_finding(scene, "imbalance")->fix, "ppr:1:socket:PE=2");
+    scene_destroy(scene);
+}
