@@ -5,6 +5,7 @@ reframe -c reframe_bindcheck.py -r -S num_tasks=8 -S threads=16 -S policy=/path/
 
 import json
 import os
+import shlex
 
 import reframe as rfm
 import reframe.utility.sanity as sn
@@ -33,7 +34,7 @@ class BindingCheck(rfm.RunOnlyRegressionTest):
             f"--expect=threads={self.threads}",
             "--output=binding.json",
             "--output=binding.html",
-            *([f"--policy={self.policy}"] if self.policy else []),
+            *([f"--policy={shlex.quote(self.policy)}"] if self.policy else []),
         ]
 
     @sanity_function

@@ -20,6 +20,7 @@ unit_tests_CPPFLAGS = $(AM_CPPFLAGS) -DCORPUS_DIR='"$(abs_srcdir)/tests/fuzz/cor
 unit_tests_CFLAGS = $(AM_CFLAGS) $(CHECK_CFLAGS)
 unit_tests_LDADD = $(LDADD) $(CHECK_LIBS)
 unit_tests_SOURCES = $(fuzz_sources) \
+	src/probe/tree.c \
 	tests/unit/main.c \
 	tests/unit/scene.c \
 	tests/unit/scene.h \
@@ -31,4 +32,5 @@ unit_tests_SOURCES = $(fuzz_sources) \
 	tests/unit/test_properties.c \
 	tests/unit/test_rules.c \
 	tests/unit/test_text.c \
+	tests/unit/test_tree.c \
 	tests/unit/unit.h

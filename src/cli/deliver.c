@@ -122,8 +122,8 @@ int deliver_verdict(const struct job *job, const struct policy *policy,
     struct errmsg later;
 
     survive_write_errors();
-    /* Files first: whoever reads stdout may end the job on seeing the verdict.
-     */
+    /* Files first: whoever reads stdout may end the job on seeing the
+     * verdict. */
     for (int i = 0; i < options->outputs.count; i++)
         if (write_file(options->outputs.items[i], verdict, options,
                        result < 0 ? &later : err) < 0)

@@ -48,8 +48,8 @@ void handover_set(const char *name, const char *value)
     free(names);
 }
 
-/* UCX also takes its settings from files, which the environment would override.
- */
+/* UCX also takes its settings from files, which the environment would
+ * override. */
 static bool has_ucx_file(void)
 {
     const char *const places[] = {"/etc/ucx", getenv("HOME"),

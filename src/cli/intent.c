@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* With the bytes of a BOM, which some editors put even in an empty file. */
+#define BLANKS " \t\r\n\xef\xbb\xbf"
+
 /* An empty file is what a failed export leaves, and would pass every job. */
 static int add_file(struct policy *policy, const char *path, bool may_be_empty,
                     struct errmsg *err)
@@ -17,7 +20,7 @@ static int add_file(struct policy *policy, const char *path, bool may_be_empty,
     int result = file_read(&text, path, MAX_POLICY_BYTES);
 
     if (result == 0 && !may_be_empty &&
-        strspn(buf_text(&text), " \t\r\n") == text.length)
+        strspn(buf_text(&text), BLANKS) == text.length)
         result = errmsg_set(
             err,
             "the policy %s is empty; if that is meant, put a # comment in it",

@@ -88,8 +88,8 @@ int options_parse(struct options *options, int argc, char **argv,
                   struct errmsg *err);
 void options_free(struct options *options);
 
-/* The probe's team: a number, 0 for "auto", or -1 if --threads was not given.
- */
+/* The probe's team: a number, 0 for "auto", or -1 if --threads was not
+ * given. */
 int options_team(const struct options *options);
 
 #endif

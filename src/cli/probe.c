@@ -42,8 +42,8 @@ static void make_harmless(void)
     setenv("KMP_BLOCKTIME", "0", 1);
 }
 
-/* A lone Slurm task without PMI, as under `srun --pty`, would abort some MPIs.
- */
+/* A lone Slurm task without PMI, as under `srun --pty`, would abort some
+ * MPIs. */
 static bool has_mpi(const struct options *options, const struct launch *launch)
 {
     if (options->no_mpi || launch->launcher == LAUNCHER_NONE ||

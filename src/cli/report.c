@@ -35,8 +35,8 @@ static int read_file(struct job *job, struct buf *policy, const char *path,
     return result;
 }
 
-/* Several directories are the records of one job, from nodes that shared none.
- */
+/* Several directories are the records of one job, from nodes that shared
+ * none. */
 static int read_records(struct job *job, struct buf *policy, char *const *paths,
                         int count, struct errmsg *err)
 {

@@ -35,8 +35,8 @@ static int report(struct job *job, const void *context, struct errmsg *err)
     return deliver_report(job, &terms->policy, terms->options, err);
 }
 
-/* A runtime uses the first tool in the list that accepts, so the user's wins.
- */
+/* A runtime uses the first tool in the list that accepts, so the user's
+ * wins. */
 static int offer_ompt_tool(struct errmsg *err)
 {
     const char *others = getenv("OMP_TOOL_LIBRARIES");

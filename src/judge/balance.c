@@ -30,8 +30,8 @@ static bool some_rank_has_kind(const struct node *node, const char *kind)
     return false;
 }
 
-/* The GPUs that ranks could be given in place of theirs; the caller frees it.
- */
+/* The GPUs that ranks could be given in place of theirs; the caller frees
+ * it. */
 static hwloc_bitmap_t comparable_gpus(const struct node *node)
 {
     hwloc_bitmap_t gpus = node_usable_gpus(node);

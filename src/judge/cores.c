@@ -118,19 +118,16 @@ void check_mixed_cores(struct trial *trial)
 /* The isolated CPUs that are in the masks of several floating workers. */
 static hwloc_bitmap_t find_contested(const struct node *node)
 {
-    hwloc_bitmap_t once = xbitmap(NULL), twice = xbitmap(NULL);
+    struct overlap masks = overlap_create();
 
     FOR_EACH_WORKER (node, local, worker)
-        if (worker->cpus->count > 1) {
-            hwloc_bitmap_t again = bitmap_and(once, worker->cpus->bits);
+        if (worker->cpus->count > 1)
+            overlap_add(&masks, worker->cpus->bits);
 
-            hwloc_bitmap_or(twice, twice, again);
-            hwloc_bitmap_or(once, once, worker->cpus->bits);
-            hwloc_bitmap_free(again);
-        }
-    hwloc_bitmap_and(twice, twice, node->isolated->bits);
-    hwloc_bitmap_free(once);
-    return twice;
+    hwloc_bitmap_t contested = bitmap_and(masks.twice, node->isolated->bits);
+
+    overlap_free(&masks);
+    return contested;
 }
 
 void check_isolated_cpus(struct trial *trial)

@@ -286,18 +286,14 @@ static int only_gpu(const struct rank *rank)
     return own && own->count == 1 ? hwloc_bitmap_first(own->bits) : -1;
 }
 
-static hwloc_bitmap_t find_shared(const struct node *node)
+static struct overlap tally_only_gpus(const struct node *node)
 {
-    hwloc_bitmap_t once = xbitmap(NULL), twice = xbitmap(NULL);
+    struct overlap gpus = overlap_create();
 
-    for (int i = 0; i < node->nranks; i++) {
-        int gpu = only_gpu(node->ranks[i]);
-
-        if (gpu >= 0)
-            bitmap_set(bitmap_has(once, gpu) ? twice : once, gpu);
-    }
-    hwloc_bitmap_free(once);
-    return twice;
+    for (int i = 0; i < node->nranks; i++)
+        if (only_gpu(node->ranks[i]) >= 0)
+            overlap_add(&gpus, setup_gpus(node->ranks[i]->setup)->bits);
+    return gpus;
 }
 
 static void explain_sharing(struct claim *claim, struct trial *trial)
@@ -322,7 +318,8 @@ void check_gpu_sharing(struct trial *trial)
     if (trial->topo->ngpus < 2)
         return;
 
-    hwloc_bitmap_t shared = find_shared(trial->node);
+    struct overlap taken = tally_only_gpus(trial->node);
+    hwloc_const_bitmap_t shared = taken.twice;
     hwloc_bitmap_t spare = find_spare(trial, shared);
 
     for (int i = 0; i < trial->node->nranks && !hwloc_bitmap_iszero(spare); i++)
@@ -335,6 +332,6 @@ void check_gpu_sharing(struct trial *trial)
         explain_sharing(&claim, trial);
         trial_accuse(trial, &claim);
     }
-    hwloc_bitmap_free(shared);
+    overlap_free(&taken);
     hwloc_bitmap_free(spare);
 }

@@ -58,25 +58,20 @@ struct whereabouts {
 static struct whereabouts mark_ranks(struct verdict *verdict,
                                      const struct finding *finding)
 {
-    const struct job *job = verdict->job;
+    struct named_ranks named = {.job = verdict->job, .finding = finding};
     struct whereabouts where = {0};
     const struct rank *first = NULL;
 
-    for (int i = 0; i < finding->ranks.count; i++) {
-        const struct range *range = &finding->ranks.items[i];
+    for (const struct rank *rank; (rank = named_ranks_next(&named));) {
+        unsigned char *worst = &verdict->worst[rank - verdict->job->ranks];
 
-        for (int at = job_find_rank(job, range->first);
-             at < job->nranks && job->ranks[at].id <= range->last; at++) {
-            const struct rank *rank = &job->ranks[at];
-
-            if (verdict->worst[at] < finding->severity)
-                verdict->worst[at] = (unsigned char)finding->severity;
-            if (!first || where.hosts[where.nhosts - 1] != rank->host)
-                APPEND(where.hosts, where.nhosts, rank->host);
-            first = first ? first : rank;
-            where.several_hosts |= rank->host != first->host;
-            where.several_nodes |= rank->node != first->node;
-        }
+        if (*worst < finding->severity)
+            *worst = (unsigned char)finding->severity;
+        if (!first || where.hosts[where.nhosts - 1] != rank->host)
+            APPEND(where.hosts, where.nhosts, rank->host);
+        first = first ? first : rank;
+        where.several_hosts |= rank->host != first->host;
+        where.several_nodes |= rank->node != first->node;
     }
     return where;
 }

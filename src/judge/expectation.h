@@ -50,8 +50,8 @@ struct key {
     struct range (*measure)(const struct inquiry *inquiry,
                             const struct rank *rank);
     void (*test)(struct inquiry *inquiry); /* for the other types */
-    /* Adds how to meet it on the node that the trial has entered; may be NULL.
-     */
+    /* Adds how to meet it on the node that the trial has entered; may be
+     * NULL. */
     void (*remedy)(struct buf *out, const struct expectation *wanted,
                    struct trial *trial);
     const char *holds; /* completes "Holds when" */

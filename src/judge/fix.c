@@ -9,8 +9,8 @@
 enum { LONGEST_LINE = 4096 };
 
 /* Which part of a node Slurm grants is for it to choose, so masks would not
- * hold for the next job. A few cores kept back for the system are no such part.
- */
+ * hold for the next job. A few cores kept back for the system are no such
+ * part. */
 static bool has_part_of_slurm_node(const struct trial *trial)
 {
     const struct node *node = trial->node;

@@ -59,7 +59,7 @@ struct range count_worker_cpus(const struct inquiry *inquiry,
 
     (void)inquiry;
     for (int i = 0; i < rank->nthreads; i++)
-        if (rank->threads[i].role == ROLE_WORKER && rank->threads[i].cpus)
+        if (thread_works_in_mask(&rank->threads[i]))
             range = including(range, rank->threads[i].cpus->count);
     return range;
 }

@@ -114,21 +114,16 @@ void test_bind(struct inquiry *inquiry)
     }
 }
 
-static bool is_worker(const struct thread *thread)
-{
-    return thread->role == ROLE_WORKER && thread->cpus;
-}
-
 void test_thread_bind(struct inquiry *inquiry)
 {
     inquiry->could_fail = count_available(inquiry) > 1;
     for (int i = 0; i < inquiry->nranks; i++)
         for (int t = 0; t < inquiry->ranks[i]->nthreads; t++) {
             const struct thread *thread = &inquiry->ranks[i]->threads[t];
-            struct buf *found =
-                is_worker(thread) && enclosing(inquiry, thread->cpus) < 0
-                    ? inquiry_fail(inquiry, i)
-                    : NULL;
+            struct buf *found = thread_works_in_mask(thread) &&
+                                        enclosing(inquiry, thread->cpus) < 0
+                                    ? inquiry_fail(inquiry, i)
+                                    : NULL;
 
             if (found)
                 buf_puts(found, "a worker on ");
@@ -136,29 +131,21 @@ void test_thread_bind(struct inquiry *inquiry)
         }
 }
 
-/* The CPUs of the objects that one mask touches, and that several do. */
-struct tally {
-    hwloc_bitmap_t once, twice;
-    int masks;
-};
-
-static void tally_mask(struct tally *tally, const struct inquiry *inquiry,
+static void tally_mask(struct overlap *tally, const struct inquiry *inquiry,
                        const struct mask *cpus)
 {
     hwloc_bitmap_t objects =
         topo_widen(inquiry->node->topo, level_of(inquiry), cpus->bits);
-    hwloc_bitmap_t again = bitmap_and(objects, tally->once);
 
-    hwloc_bitmap_or(tally->twice, tally->twice, again);
-    hwloc_bitmap_or(tally->once, tally->once, objects);
-    tally->masks++;
+    overlap_add(tally, objects);
     hwloc_bitmap_free(objects);
-    hwloc_bitmap_free(again);
 }
 
-static struct tally tally_masks(const struct inquiry *inquiry, bool of_workers)
+/* The CPUs of the objects that one mask touches, and that several do. */
+static struct overlap tally_masks(const struct inquiry *inquiry,
+                                  bool of_workers)
 {
-    struct tally tally = {xbitmap(NULL), xbitmap(NULL), 0};
+    struct overlap tally = overlap_create();
 
     for (int i = 0; i < inquiry->nranks; i++) {
         const struct rank *rank = inquiry->ranks[i];
@@ -166,23 +153,17 @@ static struct tally tally_masks(const struct inquiry *inquiry, bool of_workers)
         if (!of_workers)
             tally_mask(&tally, inquiry, rank->cpus);
         for (int t = 0; t < rank->nthreads && of_workers; t++)
-            if (is_worker(&rank->threads[t]))
+            if (thread_works_in_mask(&rank->threads[t]))
                 tally_mask(&tally, inquiry, rank->threads[t].cpus);
     }
     return tally;
 }
 
-static void tally_free(struct tally *tally)
-{
-    hwloc_bitmap_free(tally->once);
-    hwloc_bitmap_free(tally->twice);
-}
-
 static void test_sharing(struct inquiry *inquiry, bool of_workers)
 {
-    struct tally tally = tally_masks(inquiry, of_workers);
+    struct overlap tally = tally_masks(inquiry, of_workers);
 
-    inquiry->could_fail = tally.masks > 1;
+    inquiry->could_fail = tally.sets > 1;
     for (int i = 0; i < inquiry->nranks; i++) {
         const struct rank *rank = inquiry->ranks[i];
         hwloc_bitmap_t cpus =
@@ -195,7 +176,7 @@ static void test_sharing(struct inquiry *inquiry, bool of_workers)
     trial_add_objects(&inquiry->found, inquiry->node->topo, level_of(inquiry),
                       tally.twice);
     buf_puts(&inquiry->found, " shared");
-    tally_free(&tally);
+    overlap_free(&tally);
 }
 
 void test_exclusive(struct inquiry *inquiry)
@@ -210,7 +191,7 @@ void test_thread_exclusive(struct inquiry *inquiry)
 
 void test_cover(struct inquiry *inquiry)
 {
-    struct tally tally = tally_masks(inquiry, true);
+    struct overlap tally = tally_masks(inquiry, true);
     hwloc_bitmap_t bare =
         bitmap_without(inquiry->node->allocation->bits, tally.once);
 
@@ -221,7 +202,7 @@ void test_cover(struct inquiry *inquiry)
         buf_puts(&inquiry->found, " without a worker");
     }
     hwloc_bitmap_free(bare);
-    tally_free(&tally);
+    overlap_free(&tally);
 }
 
 /* Ranks may share a mask that they fit, but unbound ones have no order. */

@@ -24,8 +24,7 @@ static bool is_unbound(const struct trial *trial, const struct rank *rank)
         !(source_is_application(trial->job->info.source) && rank->nworkers > 0);
 
     for (int i = 0; i < rank->nthreads && !floats; i++)
-        floats = rank->threads[i].role == ROLE_WORKER &&
-                 rank->threads[i].cpus &&
+        floats = thread_works_in_mask(&rank->threads[i]) &&
                  trial_is_everything(trial, rank->threads[i].cpus);
     return floats && trial_is_everything(trial, rank->cpus);
 }

@@ -45,7 +45,7 @@ struct trial {
                  worker = (node)->ranks[local]->threads,                       \
                 *end_ = trial_threads_end((node)->ranks[local]);               \
              (worker) != end_; (worker)++)                                     \
-            if ((worker)->role == ROLE_WORKER && (worker)->cpus)
+            if (thread_works_in_mask(worker))
 
 static inline const struct thread *trial_threads_end(const struct rank *rank)
 {

@@ -134,6 +134,20 @@ void verdict_add_summary(struct buf *out, const struct verdict *verdict)
         }
 }
 
+const struct rank *named_ranks_next(struct named_ranks *named)
+{
+    while (named->at == named->end) {
+        if (named->range == named->finding->ranks.count)
+            return NULL;
+
+        struct range range = named->finding->ranks.items[named->range++];
+
+        named->at = job_find_rank(named->job, range.first);
+        named->end = job_find_rank(named->job, range.last + 1);
+    }
+    return &named->job->ranks[named->at++];
+}
+
 void finding_add_text(struct buf *out, const struct finding *finding)
 {
     buf_puts(out, finding->message);

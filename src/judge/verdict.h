@@ -43,6 +43,16 @@ bool verdict_flags(const struct verdict *verdict, const struct rank *rank);
 
 /* Add "FAIL: 3 ranks on 1 node, 1 error". */
 void verdict_add_summary(struct buf *out, const struct verdict *verdict);
+/* Goes through the ranks that a finding names. Set the first two members. */
+struct named_ranks {
+    const struct job *job;
+    const struct finding *finding;
+    int range, at, end;
+};
+
+/* In rank order; NULL after the last. */
+const struct rank *named_ranks_next(struct named_ranks *named);
+
 /* Add the message and the cause, as one sentence. */
 void finding_add_text(struct buf *out, const struct finding *finding);
 

@@ -45,6 +45,27 @@ struct ranges bitmap_ranges(hwloc_const_bitmap_t bits)
     return runs;
 }
 
+struct overlap overlap_create(void)
+{
+    return (struct overlap){xbitmap(NULL), xbitmap(NULL), 0};
+}
+
+void overlap_add(struct overlap *overlap, hwloc_const_bitmap_t bits)
+{
+    hwloc_bitmap_t again = bitmap_and(overlap->once, bits);
+
+    hwloc_bitmap_or(overlap->twice, overlap->twice, again);
+    hwloc_bitmap_or(overlap->once, overlap->once, bits);
+    overlap->sets++;
+    hwloc_bitmap_free(again);
+}
+
+void overlap_free(struct overlap *overlap)
+{
+    hwloc_bitmap_free(overlap->once);
+    hwloc_bitmap_free(overlap->twice);
+}
+
 void bitmap_format(struct buf *out, hwloc_const_bitmap_t bits, int most)
 {
     struct ranges runs = bitmap_ranges(bits);

@@ -18,6 +18,16 @@ hwloc_bitmap_t bitmap_and(hwloc_const_bitmap_t a, hwloc_const_bitmap_t b);
 hwloc_bitmap_t bitmap_without(hwloc_const_bitmap_t a, hwloc_const_bitmap_t b);
 struct ranges bitmap_ranges(hwloc_const_bitmap_t bits);
 
+/* Of some sets, the bits that are in any, and those that are in several. */
+struct overlap {
+    hwloc_bitmap_t once, twice;
+    int sets;
+};
+
+struct overlap overlap_create(void);
+void overlap_add(struct overlap *overlap, hwloc_const_bitmap_t bits);
+void overlap_free(struct overlap *overlap);
+
 /* Add "0-3,8"; 'most' is as for ranges_format(). */
 void bitmap_format(struct buf *out, hwloc_const_bitmap_t bits, int most);
 /* Add "0x10f", as Slurm and taskset have it; or "0+1+8", as Hydra does. */

@@ -139,7 +139,7 @@ hwloc_bitmap_t rank_worker_cpus(const struct rank *rank)
     hwloc_bitmap_t cpus = xbitmap(NULL);
 
     for (int i = 0; i < rank->nthreads; i++)
-        if (rank->threads[i].role == ROLE_WORKER && rank->threads[i].cpus)
+        if (thread_works_in_mask(&rank->threads[i]))
             hwloc_bitmap_or(cpus, cpus, rank->threads[i].cpus->bits);
     return cpus;
 }

@@ -213,6 +213,12 @@ hwloc_bitmap_t node_usable_cpus(const struct node *node);
 hwloc_bitmap_t node_usable_gpus(const struct node *node);
 /* Do its ranks disagree on its host name, as in containers? */
 bool node_has_several_names(const struct node *node);
+/* Is it a worker, with a mask that is known? */
+static inline bool thread_works_in_mask(const struct thread *thread)
+{
+    return thread->role == ROLE_WORKER && thread->cpus;
+}
+
 /* The union of a rank's workers' masks; the caller frees it. */
 hwloc_bitmap_t rank_worker_cpus(const struct rank *rank);
 

@@ -21,8 +21,8 @@ static const char *device_cgroup(struct arena *arena, int pid)
 }
 
 /* A cgroup's device filter cannot be read from outside; it can only be tried,
- * from inside. Login sessions each have a cgroup, but no filter of their own.
- */
+ * from inside. Login sessions each have a cgroup, but no filter of their
+ * own. */
 static bool shares_our_filter(struct arena *arena, int pid)
 {
     const char *ours = device_cgroup(arena, getpid());

@@ -8,8 +8,8 @@
 
 /* The first few KiB of a file about the PCI device at 'address', in 'arena'.
  * It is "" if the device is powered down, the file cannot be read, or no answer
- * comes within a second; after one such wait, every later call fails at once.
- */
+ * comes within a second; after one such wait, every later call fails at
+ * once. */
 const char *driver_file_read(struct arena *arena, const char *address,
                              const char *path);
 

@@ -169,8 +169,8 @@ static int find_id(const struct gpus *gpus, const char *id)
 }
 
 /* The runtime opens every GPU, but makes compute queues only where it works.
- * The driver files them under the host's PIDs, which a container cannot know.
- */
+ * The driver files them under the host's PIDs, which a container cannot
+ * know. */
 static void find_used(struct gpu_grant *grant)
 {
     struct arena *arena = grant->client->arena;

@@ -14,8 +14,8 @@
 #define DRIVER "/proc/driver/nvidia"
 #define FILE_PREFIX "/dev/nvidia"
 
-/* A context maps 2 MiB of its GPU; starting CUDA maps far less, of every one.
- */
+/* A context maps 2 MiB of its GPU; starting CUDA maps far less, of every
+ * one. */
 enum { LEAST_CONTEXT_BYTES = 1 << 20 };
 
 /* Not from /proc/driver, where a container shows only its own. */
@@ -57,23 +57,23 @@ static bool identify(const struct gpu_grant *grant, struct arena *lasting)
     return complete;
 }
 
-struct census {
+struct file_count {
     int files, allowed;
 };
 
-static struct census count_files(const struct client *client)
+static struct file_count count_files(const struct client *client)
 {
     struct arena *arena = client->arena;
     const char *directory = sysfs_format(arena, "%s/dev", client->root);
-    struct census census = {0};
+    struct file_count found = {0};
 
     for (char **name = sysfs_list(arena, directory, "nvidia[0-9]*"); *name;
          name++) {
-        census.files++;
-        census.allowed +=
+        found.files++;
+        found.allowed +=
             client_may_open(client, sysfs_format(arena, "/dev/%s", *name));
     }
-    return census;
+    return found;
 }
 
 static void check_access(struct gpu_grant *grant, struct arena *lasting)
@@ -83,18 +83,18 @@ static void check_access(struct gpu_grant *grant, struct arena *lasting)
         return;
     }
 
-    struct census census = count_files(grant->client);
+    struct file_count found = count_files(grant->client);
 
-    if (census.files == 0) {
+    if (found.files == 0) {
         grant->doubt = "they have no device files";
-    } else if (census.allowed == census.files &&
-               census.files >= grant->gpus->count) {
+    } else if (found.allowed == found.files &&
+               found.files >= grant->gpus->count) {
         hwloc_bitmap_set_range(grant->usable, 0, grant->gpus->count - 1);
     } else {
-        bool identified = census.allowed == 0 || identify(grant, lasting);
+        bool identified = found.allowed == 0 || identify(grant, lasting);
 
         gpu_grant_check_access(grant);
-        if (!identified && grant->nvisible < census.allowed)
+        if (!identified && grant->nvisible < found.allowed)
             grant->doubt = "the driver did not tell whose device files it has";
     }
 }

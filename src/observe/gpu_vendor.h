@@ -22,8 +22,8 @@ extern const struct gpu_vendor gpu_nvidia, gpu_amd, gpu_intel;
 enum { GPU_VENDORS = 3 };
 extern const struct gpu_vendor *const gpu_vendors[GPU_VENDORS];
 
-/* Where Intel processors have their built-in graphics, which is no GPU to us.
- */
+/* Where Intel processors have their built-in graphics, which is no GPU to
+ * us. */
 #define INTEGRATED_GRAPHICS "0000:00:02.0"
 
 /* The number of a card's /dev/dri/renderD file, or -1; and that file. */

@@ -1,4 +1,4 @@
-/* Which launcher started a process, and what it says about it. */
+/* Which launcher started a process, and as which rank. */
 #ifndef BINDCHECK_LAUNCH_H
 #define BINDCHECK_LAUNCH_H
 
@@ -23,13 +23,5 @@ struct launch launch_of_self(void);
 /* The nearest ancestor of 'pid' that is not part of its rank, but started it:
  * the launcher's daemon on this node. Returns -1 if there is none to see. */
 int launch_daemon(const struct launch *launch, const struct env *env, int pid);
-
-/* Set the setup's launcher and program, and what was granted and promised. */
-void launch_describe(struct setup *setup, struct pool *pool,
-                     const struct launch *launch, const struct env *env);
-
-/* Set the job's id and the number of nodes that it was granted. */
-void launch_describe_job(struct job *job, const struct launch *launch,
-                         const struct env *env);
 
 #endif

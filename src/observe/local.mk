@@ -38,4 +38,6 @@ libbindcheck_a_SOURCES += \
 	src/observe/procfs.c \
 	src/observe/procfs.h \
 	src/observe/sysfs.c \
-	src/observe/sysfs.h
+	src/observe/sysfs.h \
+	src/observe/terms.c \
+	src/observe/terms.h

@@ -7,6 +7,7 @@
 #include "observe/devices.h"
 #include "observe/machine.h"
 #include "observe/memory.h"
+#include "observe/terms.h"
 #include "util/file.h"
 
 #include <stdlib.h>
@@ -93,7 +94,7 @@ void process_observe(struct setup *setup, struct job *job, int pid,
     struct pool *pool = &job->pool;
 
     schema_clear(&setup_schema, setup);
-    launch_describe(setup, pool, launch, env);
+    terms_of_rank(setup, pool, launch, env);
     read_cgroups(setup, pool, pid);
     if (memory_observe(setup, pool, pid) < 0)
         process_note_unknown(&setup->unknown, pool, "memory policy");

@@ -412,8 +412,8 @@ static bool add_siblings(struct plan *cores, const struct plan *plan,
 }
 
 /* With SMT, ranks that do not divide a domain were dealt runs of cores, across
- * its boundary. Packing as many whole cores as each got may keep more inside.
- */
+ * its boundary. Packing as many whole cores as each got may keep more
+ * inside. */
 static void repack(struct plan *plan, hwloc_const_bitmap_t cpus,
                    const int *ranks, int count)
 {

@@ -13,8 +13,8 @@ int divide_count_whole(const struct plan *plan, hwloc_const_bitmap_t cpus,
                        int size);
 
 /* Give a rank as many of the cores that it lacks as are both 'near' and free,
- * and take them out of 'free_cpus'. Returns how many. Not for a plan with SMT.
- */
+ * and take them out of 'free_cpus'. Returns how many. Not for a plan with
+ * SMT. */
 int divide_top_up(struct plan *plan, int rank, hwloc_const_bitmap_t near,
                   hwloc_bitmap_t free_cpus);
 

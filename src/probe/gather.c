@@ -6,6 +6,8 @@
 #include "cli/handover.h"
 #include "cli/help.h"
 #include "model/wire.h"
+#include "observe/terms.h"
+#include "probe/tree.h"
 
 enum { ASK_RANKS, ASK_NODES, ASK_TOPOLOGIES, DISMISS };
 
@@ -101,12 +103,12 @@ static void ask(struct talk *talk, int kind, struct ranges chosen)
     struct buf records = {0};
 
     if (!alone)
-        world_spread(talk->world, &order);
+        tree_spread(talk->world, &order);
     answer(&records, talk, kind);
     if (alone)
         take_records(cursor_over(&records), talk);
     else
-        world_gather(talk->world, &records, take_records, talk);
+        tree_gather(talk->world, &records, take_records, talk);
     buf_free(&records);
     ranges_free(&chosen);
 }
@@ -122,7 +124,7 @@ static int report(struct talk *talk)
     job->info.size = talk->world->size;
     if (talk->world->size == 1 && self->launch.size > 1)
         job->info.launched = self->launch.size;
-    launch_describe_job(job, &self->launch, &self->env);
+    terms_of_job(job, &self->launch, &self->env);
     handover_list_settings(job);
     if (!talk->failed)
         ask(talk, ASK_NODES, choose_for_nodes(job, &leaders));
@@ -138,13 +140,13 @@ static void serve(struct talk *talk)
 {
     struct order order;
 
-    for (world_spread(talk->world, &order); order.kind != DISMISS;
-         world_spread(talk->world, &order)) {
+    for (tree_spread(talk->world, &order); order.kind != DISMISS;
+         tree_spread(talk->world, &order)) {
         struct buf records = {0};
 
         if (ranges_contain(&order.chosen, talk->world->rank))
             answer(&records, talk, order.kind);
-        world_gather(talk->world, &records, NULL, NULL);
+        tree_gather(talk->world, &records, NULL, NULL);
         ranges_free(&order.chosen);
     }
 }
@@ -154,10 +156,10 @@ static int carry_on(struct talk *talk, struct buf *records)
 {
     int status = STATUS_PASSED;
 
-    world_gather(talk->world, records, take_records, talk);
+    tree_gather(talk->world, records, take_records, talk);
     if (talk->world->rank == 0) {
         status = deliver_status(report(talk), &talk->err);
-        world_spread(talk->world, &(struct order){.kind = DISMISS});
+        tree_spread(talk->world, &(struct order){.kind = DISMISS});
     } else
         serve(talk);
     buf_free(&talk->topology);
@@ -177,7 +179,7 @@ int gather_run(const struct world *world, struct self *self)
     struct order order = {.kind = ASK_RANKS, .word = own_policy};
     struct buf records = {0};
 
-    world_spread(world, &order);
+    tree_spread(world, &order);
     if (!self->misused && own_policy != 0 && own_policy != order.word) {
         self->misused = true;
         errmsg_set(&self->err, POLICY_DIFFERS);

@@ -17,6 +17,8 @@ bindcheck_probe_SOURCES = $(probe_sources) \
 	src/probe/main_mpi.c \
 	src/probe/openmpi.c \
 	src/probe/openmpi.h \
+	src/probe/tree.c \
+	src/probe/tree.h \
 	src/probe/world.c \
 	src/probe/world.h
 bindcheck_probe_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS) -pthread $(MPI_CFLAGS)

@@ -4,6 +4,7 @@
 #include "cli/deliver.h"
 #include "cli/help.h"
 #include "model/wire.h"
+#include "observe/terms.h"
 #include "probe/self.h"
 #include "util/clock.h"
 #include "watch/exchange.h"
@@ -19,7 +20,7 @@ static int report_alone(struct buf *records, struct errmsg *err)
     struct job *job = self.job;
 
     job->info.size = 1;
-    launch_describe_job(job, &self.launch, &self.env);
+    terms_of_job(job, &self.launch, &self.env);
     self_add_node(records, records, &self);
     if (wire_read(job, cursor_over(records), err) < 0)
         return -1;
@@ -59,7 +60,7 @@ static int report_together(struct buf *records, struct errmsg *err)
     }
     self.job->info.source = SOURCE_PROBE_NO_MPI;
     self.job->info.size = self.launch.size;
-    launch_describe_job(self.job, &self.launch, &self.env);
+    terms_of_job(self.job, &self.launch, &self.env);
     wire_put(records, RECORD_INFO, &self.job->info);
     exchange_post(exchange, records, &self.policy, ENTRY_FINAL);
     if (self.launch.rank == 0)

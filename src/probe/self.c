@@ -63,8 +63,7 @@ static void catch_exit(void)
         return;
     add_error(&records, starting.id,
               "the OpenMP runtime could not start its team; check the thread "
-              "count, and "
-              "that GOMP_CPU_AFFINITY names only CPUs that exist");
+              "count, and that GOMP_CPU_AFFINITY names only CPUs that exist");
     starting.rescue(&records);
 }
 

@@ -3,20 +3,16 @@
 #include "probe/world.h"
 
 #include "util/clock.h"
+#include "util/pmi.h"
 #include "util/status.h"
-#include "util/text.h"
 
 #include <dlfcn.h>
 #include <mpi.h>
-#include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum {
-    FANOUT = 32,
     /* MPI counts in ints, so a long message goes in pieces. */
     PIECE_BYTES = 64 << 20,
     SHORTEST_NAP_US = 50,
@@ -39,18 +35,9 @@ static volatile sig_atomic_t hydra_socket = -1;
 /* Hydra takes a rank that ends without this for a crash, and returns 255. So it
  * does if a peer wakes and enters the last barrier once we are gone, so stay
  * until every rank has given up too. */
-static void take_leave_of_hydra(void)
-{
-    static const char command[] = "cmd=finalize\n";
-
-    if (hydra_socket >= 0 &&
-        send(hydra_socket, command, sizeof(command) - 1, MSG_NOSIGNAL) > 0)
-        poll(NULL, 0, LEAVE_TAKING_MS);
-}
-
 _Noreturn void world_exit(int status)
 {
-    take_leave_of_hydra();
+    pmi_tell(hydra_socket, "cmd=finalize\n", LEAVE_TAKING_MS);
     _exit(status);
 }
 
@@ -95,8 +82,7 @@ void world_start(struct world *world, int64_t patience_ns, bool speaks)
     if (speaks)
         snprintf(alarm_message, sizeof(alarm_message),
                  "bindcheck: MPI_Init did not return in %d s: a rank has died, "
-                 "or does not "
-                 "run bindcheck (--timeout waits longer)\n",
+                 "or does not run bindcheck (--timeout waits longer)\n",
                  (int)seconds);
     set_alarm(seconds + (speaks ? 0 : GRACE_SECONDS), STATUS_TROUBLE);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
@@ -115,7 +101,7 @@ void world_finish(const struct world *world, int status)
 
     /* The report is out. MPICH 4.0 can hang here for good over TCP. */
     alarm_message[0] = '\0';
-    hydra_socket = text_to_int(getenv("PMI_FD"));
+    hydra_socket = pmi_socket();
     set_alarm(seconds < LONGEST_FINALIZE_SECONDS ? seconds
                                                  : LONGEST_FINALIZE_SECONDS,
               status);
@@ -133,8 +119,8 @@ static _Noreturn void lose(int peer, const char *how)
     _exit(STATUS_TROUBLE);
 }
 
-/* Those nearer to a lost rank must give up first, so that one of them speaks.
- */
+/* Those nearer to a lost rank must give up first, so that one of them
+ * speaks. */
 struct wait {
     int peer;
     int64_t start_ns, limit_ns;
@@ -178,7 +164,7 @@ static void complete(MPI_Request *request, const struct wait *wait, int error)
         nap(wait, error);
 }
 
-static void send_to(const struct world *world, int peer, struct buf *message)
+void world_send(const struct world *world, int peer, struct buf *message)
 {
     struct wait wait = wait_for(world, peer);
     struct cursor rest = cursor_over(message);
@@ -196,8 +182,7 @@ static void send_to(const struct world *world, int peer, struct buf *message)
     }
 }
 
-static void receive_from(const struct world *world, int peer,
-                         struct buf *message)
+void world_receive(const struct world *world, int peer, struct buf *message)
 {
     struct wait wait = wait_for(world, peer);
     MPI_Request request;
@@ -217,111 +202,23 @@ static void receive_from(const struct world *world, int peer,
     } while (status.MPI_TAG == TAG_MORE);
 }
 
-/* A rank heads the ranks from itself up to 'end', which its children divide
- * among them, 'step' each. */
-struct branch {
-    int parent, end, step;
-};
-
-static struct branch branch_of(const struct world *world)
-{
-    struct branch branch = {.parent = -1, .end = world->size};
-
-    for (int head = 0;;) {
-        branch.step = (branch.end - head - 1 + FANOUT - 1) / FANOUT;
-        if (head == world->rank)
-            return branch;
-        branch.parent = head;
-        head += 1 + (world->rank - head - 1) / branch.step * branch.step;
-        branch.end =
-            head + branch.step < branch.end ? head + branch.step : branch.end;
-    }
-}
-
-static void pack_order(struct buf *out, const struct order *order, int first,
-                       int end)
-{
-    varint_put(out, (uint64_t)order->kind);
-    varint_put(out, order->word);
-    for (int i = 0; i < order->chosen.count; i++) {
-        const struct range *range = &order->chosen.items[i];
-
-        if (range->last >= first && range->first < end) {
-            varint_put(out, (uint64_t)range->first);
-            varint_put(out, (uint64_t)range->last);
-        }
-    }
-}
-
-static void unpack_order(struct order *order, struct cursor in)
-{
-    uint64_t kind, first, last;
-
-    *order = (struct order){0};
-    varint_get(&in, &kind);
-    varint_get(&in, &order->word);
-    order->kind = (int)kind;
-    while (varint_get(&in, &first) && varint_get(&in, &last))
-        ranges_add(&order->chosen, (int)first, (int)last);
-}
-
 /* The first message to a peer opens a connection, which takes Open MPI 10 ms
  * over TCP. So all are begun before any is awaited. */
-static void pass_down(const struct world *world, const struct branch *branch,
-                      const struct order *order)
+void world_send_all(const struct world *world, struct letter *letters,
+                    int count)
 {
-    struct buf messages[FANOUT] = {0};
     MPI_Request requests[FANOUT];
-    int errors[FANOUT], count = 0;
+    int errors[FANOUT];
 
-    for (int child = world->rank + 1; child < branch->end;
-         child += branch->step, count++) {
-        struct buf *message = &messages[count];
-
-        pack_order(message, order, child, child + branch->step);
-        errors[count] =
-            MPI_Isend(message->data, (int)message->length, MPI_BYTE, child,
-                      TAG_LAST, MPI_COMM_WORLD, &requests[count]);
-    }
+    for (int i = 0; i < count; i++)
+        errors[i] = MPI_Isend(
+            letters[i].message.data, (int)letters[i].message.length, MPI_BYTE,
+            letters[i].peer, TAG_LAST, MPI_COMM_WORLD, &requests[i]);
     for (int i = 0; i < count; i++) {
-        struct wait wait = wait_for(world, world->rank + 1 + i * branch->step);
+        struct wait wait = wait_for(world, letters[i].peer);
 
         complete(&requests[i], &wait, errors[i]);
-        buf_free(&messages[i]);
     }
-}
-
-void world_spread(const struct world *world, struct order *order)
-{
-    struct branch branch = branch_of(world);
-    struct buf message = {0};
-
-    if (branch.parent >= 0) {
-        receive_from(world, branch.parent, &message);
-        unpack_order(order, cursor_over(&message));
-    }
-    pass_down(world, &branch, order);
-    buf_free(&message);
-}
-
-void world_gather(const struct world *world, struct buf *records,
-                  world_sink *sink, void *context)
-{
-    struct branch branch = branch_of(world);
-
-    for (int child = world->rank + 1; child < branch.end;
-         child += branch.step) {
-        if (branch.parent < 0) {
-            sink(cursor_over(records), context);
-            records->length = 0;
-        }
-        receive_from(world, child, records);
-    }
-    if (branch.parent < 0)
-        sink(cursor_over(records), context);
-    else
-        send_to(world, branch.parent, records);
-    buf_free(records);
 }
 
 const char *world_openmpi_library(void)

@@ -1,12 +1,13 @@
-/* All of the probe's use of MPI. Messages follow a tree rooted at rank 0, so no
- * rank talks to more than a few dozen others, and a rank that waits sleeps.
+/* All of the probe's use of MPI. A rank that waits sleeps.
  *
  * No call hangs: once the patience is spent, it ends the job with status 2. */
 #ifndef BINDCHECK_WORLD_H
 #define BINDCHECK_WORLD_H
 
 #include "model/varint.h"
-#include "util/ranges.h"
+
+/* The most peers that a rank passes messages on to. */
+enum { FANOUT = 32 };
 
 struct world {
     int rank, size;
@@ -23,24 +24,18 @@ void world_finish(const struct world *world, int status);
  * leave of its launcher only in an exit handler. */
 _Noreturn void world_exit(int status);
 
-/* What rank 0 tells all ranks, and which of them it wants to hear from. */
-struct order {
-    int kind;
-    uint64_t word;
-    struct ranges chosen;
+/* A message may have any length. One that is received is added to 'message'. */
+void world_send(const struct world *world, int peer, struct buf *message);
+void world_receive(const struct world *world, int peer, struct buf *message);
+
+struct letter {
+    int peer;
+    struct buf message; /* short enough for one MPI message */
 };
 
-/* Rank 0 gives the order. Others receive it, with at least themselves in
- * 'chosen' if they were chosen; they free that. */
-void world_spread(const struct world *world, struct order *order);
-
-/* Takes the records of some ranks; later ranks come in later calls. */
-typedef void world_sink(struct cursor records, void *context);
-
-/* Send 'records' towards rank 0, where 'sink' gets all ranks', its own first.
- */
-void world_gather(const struct world *world, struct buf *records,
-                  world_sink *sink, void *context);
+/* Send up to FANOUT of them at once. */
+void world_send_all(const struct world *world, struct letter *letters,
+                    int count);
 
 /* Where the MPI library in use is, if it is Open MPI; otherwise NULL. */
 const char *world_openmpi_library(void);

@@ -12,20 +12,6 @@
 /* A finding takes up to three lines. */
 enum { FINDINGS_SHOWN = 18, HOST_RANGES_NAMED = 8 };
 
-const struct rank *named_ranks_next(struct named_ranks *named)
-{
-    while (named->at == named->end) {
-        if (named->range == named->finding->ranks.count)
-            return NULL;
-
-        struct range range = named->finding->ranks.items[named->range++];
-
-        named->at = job_find_rank(named->job, range.first);
-        named->end = job_find_rank(named->job, range.last + 1);
-    }
-    return &named->job->ranks[named->at++];
-}
-
 static struct finding_runs find_runs(const struct verdict *verdict)
 {
     struct finding_runs runs = {0};

@@ -5,16 +5,6 @@
 
 #include "render/render.h"
 
-/* Goes through the ranks that a finding names. Set the first two members. */
-struct named_ranks {
-    const struct job *job;
-    const struct finding *finding;
-    int range, at, end;
-};
-
-/* In rank order; NULL after the last. */
-const struct rank *named_ranks_next(struct named_ranks *named);
-
 /* Consecutive findings of one rule and severity. */
 struct finding_run {
     const struct finding *first;

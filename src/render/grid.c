@@ -140,8 +140,8 @@ static void draw_row(struct block *block, const struct grid *grid,
     buf_free(&ruler);
 }
 
-/* The strip that starts at some core. A zone's strips are about equally long.
- */
+/* The strip that starts at some core. A zone's strips are about equally
+ * long. */
 static struct strip strip_at(const struct grid *grid, const struct zone *zone,
                              int start)
 {

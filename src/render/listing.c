@@ -116,8 +116,8 @@ static void read_rank(const struct rank *rank, bool all,
         }
 }
 
-/* Where rows must be left out, flagged ones stay. Returns the ranks left out.
- */
+/* Where rows must be left out, flagged ones stay. Returns the ranks left
+ * out. */
 static int read_sets(const struct verdict *verdict,
                      const struct excerpt *excerpt,
                      const struct listing_reader *reader)

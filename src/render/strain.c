@@ -47,7 +47,7 @@ bool strains_name(const struct strains *strains, const struct rank *rank,
 static void add_workers(struct crowd *crowd, const struct rank *rank)
 {
     for (int i = 0; i < rank->nthreads; i++)
-        if (rank->threads[i].role == ROLE_WORKER && rank->threads[i].cpus)
+        if (thread_works_in_mask(&rank->threads[i]))
             crowd_add(crowd, rank->threads[i].cpus, 1);
 }
 

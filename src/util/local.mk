@@ -13,6 +13,8 @@ libbindcheck_a_SOURCES += \
 	src/util/file.h \
 	src/util/hostlist.c \
 	src/util/hostlist.h \
+	src/util/pmi.c \
+	src/util/pmi.h \
 	src/util/ranges.c \
 	src/util/ranges.h \
 	src/util/status.h \

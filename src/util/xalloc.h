@@ -18,8 +18,8 @@
         (count)++;                                                             \
     } while (0)
 
-/* The same, if 'position' is just past the end: a dict has numbered a new key.
- */
+/* The same, if 'position' is just past the end: a dict has numbered a new
+ * key. */
 #define APPEND_IF_NEW(array, count, position, value)                           \
     do {                                                                       \
         if (!(array) || (position) == (count))                                 \

@@ -19,8 +19,8 @@ struct exchange *exchange_join(const struct launch *launch,
                                const struct env *env, int pid, const char *dir,
                                struct errmsg *err);
 /* For a rank but 0, once its record is final. If a script started it, and so
- * may start another under the same key, wait until rank 0 has taken this one.
- */
+ * may start another under the same key, wait until rank 0 has taken this
+ * one. */
 void exchange_linger(const struct exchange *exchange, int64_t patience_ns);
 /* The last rank to leave a node removes its spool, if that was published. */
 void exchange_leave(struct exchange *exchange);
@@ -48,8 +48,8 @@ void exchange_remove(struct exchange *exchange);
 /* Has some rank done that? */
 bool exchange_is_over(const struct exchange *exchange);
 
-/* Ask all ranks to end the job with status 1 or 2. True for the first to ask.
- */
+/* Ask all ranks to end the job with status 1 or 2. True for the first to
+ * ask. */
 bool exchange_call_stop(struct exchange *exchange, int status);
 /* The status that some rank has asked for, or 0. */
 int exchange_stop_status(const struct exchange *exchange);

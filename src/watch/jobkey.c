@@ -38,8 +38,8 @@ static void add_variable(struct buf *key, const struct env *env,
     buf_printf(key, "%s\n", value ? value : "");
 }
 
-/* Hydra sets no variable for this, but tells each proxy where mpiexec listens.
- */
+/* Hydra sets no variable for this, but tells each proxy where mpiexec
+ * listens. */
 static void add_control_port(struct buf *key, int proxy)
 {
     static const char option[] = "--control-port";

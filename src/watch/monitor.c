@@ -4,6 +4,7 @@
 
 #include "model/wire.h"
 #include "observe/procfs.h"
+#include "observe/terms.h"
 #include "util/clock.h"
 #include "util/status.h"
 #include "watch/bystanders.h"
@@ -71,7 +72,7 @@ static void post(struct monitor *monitor, int flags)
         records.length = 0;
     }
     job->info.size = tracker_add_records(&records, monitor->tracker);
-    launch_describe_job(job, monitor->plan->launch, &monitor->env);
+    terms_of_job(job, monitor->plan->launch, &monitor->env);
     wire_put(&records, RECORD_INFO, &job->info);
     exchange_post(monitor->exchange, &records, monitor->plan->policy, flags);
     buf_free(&records);
@@ -188,8 +189,8 @@ static int report(struct monitor *monitor, enum ward_news news)
     const struct monitor_plan *plan = monitor->plan;
     struct job *job = job_create(SOURCE_RUN);
     struct errmsg err;
-    /* After a crash, other ranks may be waiting for the launcher to end them.
-     */
+    /* After a crash, other ranks may be waiting for the launcher to end
+     * them. */
     int result = exchange_collect(
         monitor->exchange, job,
         news == WARD_KILLED ? CRASH_PATIENCE_MS * NS_PER_MS : plan->patience_ns,

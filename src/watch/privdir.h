@@ -1,6 +1,6 @@
 /* Directories that only this user can write, in places where others can plant
- * files and links. All access goes through the descriptor, and follows no link.
- */
+ * files and links. All access goes through the descriptor, and follows no
+ * link. */
 #ifndef BINDCHECK_PRIVDIR_H
 #define BINDCHECK_PRIVDIR_H
 

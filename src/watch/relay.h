@@ -2,8 +2,8 @@
  *
  * A launcher, a terminal or `kill -PGID` signals the application directly as
  * well as its wrapper, and passing that on would double it. The monitor sits in
- * the same process group and cgroup, so what it gets too was such a broadcast.
- */
+ * the same process group and cgroup, so what it gets too was such a
+ * broadcast. */
 #ifndef BINDCHECK_RELAY_H
 #define BINDCHECK_RELAY_H
 

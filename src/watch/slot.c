@@ -112,8 +112,8 @@ void slot_add_record(struct buf *records, const struct slot *slot, int id)
     setup.launch = slot->launch_mask;
     if (!setup.launch)
         infer_launch_mask(&setup, &pool, &rank, seen, count);
-    /* A script may narrow what the launcher gave, but to leave it is rebinding.
-     */
+    /* A script may narrow what the launcher gave, but to leave it is
+     * rebinding. */
     if (slot->given && setup.launch &&
         !hwloc_bitmap_isincluded(setup.launch->bits, slot->given->bits))
         setup.launch = slot->given;

@@ -9,11 +9,11 @@
 
 struct slot {
     struct launch launch;
-    int outer;  /* the slot of the process that launched it, or -1 */
-    int origin; /* if there is none, the PID that tells its launch from others
-                 */
-    const struct mask
-        *given; /* the wrapper's mask, in the wrapper's own slot */
+    int outer; /* the slot of the process that launched it, or -1 */
+    /* If there is none, the PID that tells its launch from others. */
+    int origin;
+    /* The wrapper's mask, in the wrapper's own slot. */
+    const struct mask *given;
     struct phases phases;
     /* From the process that has done most of the work. */
     int pid;

@@ -3,12 +3,9 @@
 #include "watch/stop.h"
 
 #include "util/clock.h"
+#include "util/pmi.h"
 #include "util/status.h"
-#include "util/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum {
@@ -22,14 +19,11 @@ enum {
  * status of its own making, unless it is sent PMI's abort. */
 static void abort_through_hydra(const struct launch *launch, int status)
 {
-    int fd = text_to_int(getenv("PMI_FD"));
     char command[64];
 
-    if (launch->launcher != LAUNCHER_HYDRA || fd < 0)
-        return;
     snprintf(command, sizeof(command), "cmd=abort exitcode=%d\n", status);
-    if (send(fd, command, strlen(command), MSG_NOSIGNAL) > 0)
-        clock_sleep_ns(ABORT_MS * NS_PER_MS);
+    if (launch->launcher == LAUNCHER_HYDRA)
+        pmi_tell(pmi_socket(), command, ABORT_MS);
 }
 
 void stop_lead(struct exchange *exchange, const struct launch *launch,

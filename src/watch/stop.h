@@ -11,8 +11,8 @@
  * records away, and ask the launcher to exit with 'status'. */
 void stop_lead(struct exchange *exchange, const struct launch *launch,
                int status);
-/* For the others: wait for that, or the launcher would kill the leader first.
- */
+/* For the others: wait for that, or the launcher would kill the leader
+ * first. */
 void stop_follow(struct exchange *exchange);
 
 /* End the job because this rank cannot start. Of all ranks that do so, one

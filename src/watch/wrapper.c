@@ -39,8 +39,8 @@ static _Noreturn void become_application(char *const *argv,
                                          const struct inheritance *inheritance,
                                          int wrapper, int errors)
 {
-    /* SIGKILL cannot be passed on, but it must not leave an orphan computing.
-     */
+    /* SIGKILL cannot be passed on, but it must not leave an orphan
+     * computing. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != wrapper)
         raise(SIGKILL);

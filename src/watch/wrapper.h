@@ -22,9 +22,9 @@ typedef int monitor_fn(const struct ward *ward, void *context);
 struct wrapper_plan {
     char *const *argv;
     const struct launch *launch;
-    int64_t patience_ns;   /* for the monitor, once the application has ended */
-    int status_unreported; /* replaces an application's 0 if the monitor fails
-                            */
+    int64_t patience_ns; /* for the monitor, once the application has ended */
+    /* Replaces an application's 0 if the monitor fails. */
+    int status_unreported;
     monitor_fn *monitor;
     void *context;
 };

@@ -133,8 +133,9 @@ def test_a_mistyped_line_is_never_a_pass(line, cause):
     assert "site.policy:3: " in done.stderr and cause in done.stderr
 
 
-def test_an_empty_file_is_no_pass_unless_it_is_the_sites():
-    Path("p").write_text("\n")
+@pytest.mark.parametrize("contents", [b"\n", b"\xef\xbb\xbf\r\n"])
+def test_an_empty_file_is_no_pass_unless_it_is_the_sites(contents):
+    Path("p").write_bytes(contents)
     assert "is empty" in bindcheck(*HYBRID, "--policy", "p").stderr
     assert bindcheck(*HYBRID, env={"BINDCHECK_POLICY": "p"}).returncode == 0
 

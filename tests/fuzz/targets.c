@@ -12,6 +12,7 @@
 #include "observe/memory.h"
 #include "observe/openmp.h"
 #include "observe/procfs.h"
+#include "observe/terms.h"
 #include "render/render.h"
 #include "watch/merge.h"
 
@@ -131,8 +132,8 @@ static int parse_environment(char *data, size_t size)
         if (data[i] == '\n')
             data[i] = '\0';
     struct launch launch = launch_detect(&env, -1);
-    launch_describe(&setup, &job->pool, &launch, &env);
-    launch_describe_job(job, &launch, &env);
+    terms_of_rank(&setup, &job->pool, &launch, &env);
+    terms_of_job(job, &launch, &env);
     job_destroy(job);
     return launch.launcher == LAUNCHER_NONE ? -1 : 0;
 }

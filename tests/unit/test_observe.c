@@ -7,6 +7,7 @@
 #include "observe/memory.h"
 #include "observe/openmp.h"
 #include "observe/procfs.h"
+#include "observe/terms.h"
 #include "scene.h"
 #include "unit.h"
 
@@ -223,8 +224,8 @@ TEST(the_masks_that_slurm_promises_wrap_around)
     struct setup setup;
 
     schema_clear(&setup_schema, &setup);
-    launch_describe(&setup, &pool, &(struct launch){LAUNCHER_SLURM, 3, 4, 3, 4},
-                    &env);
+    terms_of_rank(&setup, &pool, &(struct launch){LAUNCHER_SLURM, 3, 4, 3, 4},
+                  &env);
     ck_assert_str_eq(setup.promised->list, "4-7");
     env_free(&env);
     pool_free(&pool);
@@ -238,8 +239,8 @@ TEST(the_components_of_a_heterogeneous_step_are_programs)
     struct setup setup;
 
     for (int rank = 0; rank < 5; rank++) {
-        launch_describe(&setup, &pool,
-                        &(struct launch){LAUNCHER_SLURM, rank, 5, 0, 1}, &env);
+        terms_of_rank(&setup, &pool,
+                      &(struct launch){LAUNCHER_SLURM, rank, 5, 0, 1}, &env);
         ck_assert_int_eq(setup.program, rank >= 3);
     }
     env_free(&env);
