@@ -13,8 +13,10 @@
 #include <unistd.h>
 
 enum {
-    /* MPI counts in ints, so a long message goes in pieces. */
-    PIECE_BYTES = 64 << 20,
+    /* A long message moves only while both ends poll. So it is announced, and
+     * goes in pieces, each of which makes the naps short again. */
+    LONG_MESSAGE_BYTES = 8 << 10,
+    PIECE_BYTES = 1 << 20,
     SHORTEST_NAP_US = 50,
     LONGEST_NAP_US = 20000,
     /* Other ranks outwait rank 0, so that only it explains. */
@@ -164,13 +166,26 @@ static void complete(MPI_Request *request, const struct wait *wait, int error)
         nap(wait, error);
 }
 
-void world_send(const struct world *world, int peer, struct buf *message)
+/* Returns once the peer has turned to us. */
+static void announce(const struct world *world, int peer)
 {
     struct wait wait = wait_for(world, peer);
+    MPI_Request request;
+
+    complete(
+        &request, &wait,
+        MPI_Issend("", 0, MPI_BYTE, peer, TAG_MORE, MPI_COMM_WORLD, &request));
+}
+
+void world_send(const struct world *world, int peer, struct buf *message)
+{
     struct cursor rest = cursor_over(message);
     MPI_Request request;
 
+    if (message->length > LONG_MESSAGE_BYTES)
+        announce(world, peer);
     for (int tag = TAG_MORE; tag == TAG_MORE;) {
+        struct wait wait = wait_for(world, peer);
         size_t length = cursor_length(rest);
 
         tag = length > PIECE_BYTES ? TAG_MORE : TAG_LAST;
@@ -182,24 +197,33 @@ void world_send(const struct world *world, int peer, struct buf *message)
     }
 }
 
-void world_receive(const struct world *world, int peer, struct buf *message)
+static MPI_Status await_piece(const struct world *world, int peer)
 {
     struct wait wait = wait_for(world, peer);
-    MPI_Request request;
     MPI_Status status;
-    int found, length, error;
+    int found, error;
 
-    do {
-        while ((error = MPI_Iprobe(peer, MPI_ANY_TAG, MPI_COMM_WORLD, &found,
-                                   &status)) != MPI_SUCCESS ||
-               !found)
-            nap(&wait, error);
+    while ((error = MPI_Iprobe(peer, MPI_ANY_TAG, MPI_COMM_WORLD, &found,
+                               &status)) != MPI_SUCCESS ||
+           !found)
+        nap(&wait, error);
+    return status;
+}
+
+void world_receive(const struct world *world, int peer, struct buf *message)
+{
+    for (int tag = TAG_MORE; tag == TAG_MORE;) {
+        MPI_Status status = await_piece(world, peer);
+        struct wait wait = wait_for(world, peer);
+        MPI_Request request;
+        int length;
+
+        tag = status.MPI_TAG;
         MPI_Get_count(&status, MPI_BYTE, &length);
         complete(&request, &wait,
                  MPI_Irecv(buf_extend(message, (size_t)length), length,
-                           MPI_BYTE, peer, status.MPI_TAG, MPI_COMM_WORLD,
-                           &request));
-    } while (status.MPI_TAG == TAG_MORE);
+                           MPI_BYTE, peer, tag, MPI_COMM_WORLD, &request));
+    }
 }
 
 /* The first message to a peer opens a connection, which takes Open MPI 10 ms

@@ -167,6 +167,12 @@ def test_programs_of_an_mpmd_launch_may_differ():
 
 
 @needs_mpi
+def test_records_long_enough_to_be_announced_arrive_whole():
+    report = report_of(*mpiexec("-n", 3), BINDCHECK, "--threads", 600)
+    assert [len({t["tid"] for t in workers(rank)}) for rank in report["ranks"]] == [600] * 3
+
+
+@needs_mpi
 def test_ranks_beyond_the_first_level_of_the_tree_all_arrive():
     report = report_of(*mpiexec("-n", 40), BINDCHECK, timeout=300)
     assert [rank["rank"] for rank in report["ranks"]] == list(range(40))
