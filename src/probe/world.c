@@ -65,6 +65,7 @@ static void abort_job(void)
 {
     alarm_message[0] = '\0';
     set_alarm(GRACE_SECONDS, STATUS_TROUBLE);
+    clock_sleep_ns(PMI_FORWARDING_MS * NS_PER_MS);
     MPI_Abort(MPI_COMM_WORLD, STATUS_TROUBLE);
 }
 

@@ -2,6 +2,10 @@
 #ifndef BINDCHECK_PMI_H
 #define BINDCHECK_PMI_H
 
+/* Hydra drops what is still on its way to stderr once it is told to abort, so a
+ * rank that has explained itself waits this long first. */
+enum { PMI_FORWARDING_MS = 250 };
+
 /* The socket that the launcher left for this rank, or -1. */
 int pmi_socket(void);
 

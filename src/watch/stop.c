@@ -31,6 +31,8 @@ void stop_lead(struct exchange *exchange, const struct launch *launch,
 {
     if (launch->size != 1)
         clock_sleep_ns(NOTICE_MS * NS_PER_MS);
+    else if (launch->launcher == LAUNCHER_HYDRA)
+        clock_sleep_ns(PMI_FORWARDING_MS * NS_PER_MS);
     exchange_remove(exchange);
     exchange_leave(exchange);
     abort_through_hydra(launch, status);
