@@ -26,8 +26,8 @@ static void ask_slurm(struct buf *out, const struct trial *trial)
 {
     const struct node *node = trial->node;
     const struct partition *cores = &trial->topo->levels[LEVEL_CORE];
-    int *threads = replan_threads(trial, trial->topo->cpus->bits), most = 1;
-    int width = replan_width(trial);
+    int width = replan_width(trial), most = 1;
+    int *threads = replan_threads(trial, trial->topo->cpus->bits, width);
     bool equal = true;
 
     for (int i = 0; i < node->nranks; i++) {

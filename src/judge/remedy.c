@@ -27,6 +27,14 @@ static enum launcher launcher_of(const struct trial *trial)
     return trial->node->ranks[0]->setup->launcher;
 }
 
+static bool some_rank_has_team(const struct node *node)
+{
+    for (int i = 0; i < node->nranks; i++)
+        if (node->ranks[i]->nworkers > 1)
+            return true;
+    return false;
+}
+
 static void add_option(struct buf *out, const char *option, const char *word)
 {
     if (word)
@@ -79,13 +87,10 @@ void remedy_binding(struct buf *out, const struct expectation *wanted,
 void remedy_confinement(struct buf *out, const struct expectation *wanted,
                         struct trial *trial)
 {
-    bool planned = wanted->level != LEVEL_HWTHREAD &&
-                   topo_covers(trial->topo, wanted->level, trial->usable);
-
     trial->narrows = true;
-    for (int i = 0; i < trial->node->nranks; i++)
-        planned &= trial->node->ranks[i]->nworkers <= 1;
-    if (planned)
+    if (wanted->level != LEVEL_HWTHREAD &&
+        topo_covers(trial->topo, wanted->level, trial->usable) &&
+        !some_rank_has_team(trial->node))
         fix_relaunch(out, trial);
     else
         remedy_binding(out, wanted, trial);
@@ -111,11 +116,8 @@ void remedy_sharing(struct buf *out, const struct expectation *wanted,
 void remedy_thread_sharing(struct buf *out, const struct expectation *wanted,
                            struct trial *trial)
 {
-    bool floats = false;
-
-    for (int i = 0; i < trial->node->nranks; i++)
-        floats |= trial->node->ranks[i]->nworkers > 1;
-    if (floats && trial->job->info.source == SOURCE_PREVIEW)
+    if (some_rank_has_team(trial->node) &&
+        trial->job->info.source == SOURCE_PREVIEW)
         buf_puts(out, "check this in a launch with OMP_PROC_BIND=close; in a "
                       "preview, a rank's threads all share its mask");
     else

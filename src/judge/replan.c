@@ -93,12 +93,12 @@ int replan_width(const struct trial *trial)
     return total <= count_good_cores(trial) ? width : 0;
 }
 
-int *replan_threads(const struct trial *trial, hwloc_const_bitmap_t cpus)
+int *replan_threads(const struct trial *trial, hwloc_const_bitmap_t cpus,
+                    int width)
 {
     const struct node *node = trial->node;
     int *threads = xcalloc((size_t)node->nranks, sizeof(*threads));
     int cores = topo_count(trial->topo, LEVEL_CORE, cpus), cap = 1;
-    int width = replan_width(trial);
 
     for (int i = 0; i < node->nranks; i++)
         threads[i] = team_of(node->ranks[i], width);
@@ -115,7 +115,8 @@ int *replan_threads(const struct trial *trial, hwloc_const_bitmap_t cpus)
 static void make_plan(struct plan *plan, const struct trial *trial)
 {
     const struct node *node = trial->node;
-    int *threads = replan_threads(trial, node->allocation->bits);
+    int width = replan_width(trial);
+    int *threads = replan_threads(trial, node->allocation->bits, width);
     struct plan_request request = {
         .topo = trial->topo,
         .allowed = node->allocation->bits,
@@ -123,7 +124,7 @@ static void make_plan(struct plan *plan, const struct trial *trial)
         .nranks = node->nranks,
         .threads = threads,
         .gpus_per_rank = replan_gpus_per_rank(node),
-        .least_cores = replan_width(trial),
+        .least_cores = width,
     };
     struct errmsg err;
 

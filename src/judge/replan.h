@@ -7,9 +7,10 @@
 /* The cores that each rank was given and should keep, whatever its threads; 0
  * if the launch shows no such wish, or the node cannot grant it. */
 int replan_width(const struct trial *trial);
-/* Each rank's threads, which the caller frees. Teams that cannot fit 'cpus' are
- * cut down to a core for each thread. */
-int *replan_threads(const struct trial *trial, hwloc_const_bitmap_t cpus);
+/* Each rank's threads at that width, which the caller frees. Teams that cannot
+ * fit 'cpus' are cut down to a core for each thread. */
+int *replan_threads(const struct trial *trial, hwloc_const_bitmap_t cpus,
+                    int width);
 /* 0 if the plan leaves GPUs alone. */
 int replan_gpus_per_rank(const struct node *node);
 

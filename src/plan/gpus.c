@@ -242,7 +242,7 @@ static bool outgrow_domains(const struct plan *plan, hwloc_const_bitmap_t cpus)
     for (int rank = 0; rank < plan->request.nranks; rank++)
         if (divide_count_whole(plan, cpus, plan->sizes[rank]) > 0)
             return false;
-    return !plan->uses_smt;
+    return true;
 }
 
 /* Give a rank what it still lacks from the packages of its GPUs, or from their
@@ -273,7 +273,7 @@ static bool place_around(struct plan *plan, hwloc_const_bitmap_t cpus)
     const struct mask **homes =
         xcalloc((size_t)nranks, sizeof(const struct mask *));
     hwloc_bitmap_t free_cpus = xbitmap(cpus);
-    bool fits = outgrow_domains(plan, cpus) &&
+    bool fits = !plan->uses_smt && outgrow_domains(plan, cpus) &&
                 share_out(plan, cpus, anchor_evenly, homes);
 
     for (int rank = 0; rank < nranks && fits; rank++)

@@ -10,15 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool holds_records(int dir)
-{
-    struct names names = privdir_list(dir, RECORDS_SUFFIX);
-    bool any = names.count > 0;
-
-    names_free(&names);
-    return any;
-}
-
 /* The one job's directory inside 'parent'. */
 static int open_only_job(int parent, struct errmsg *err)
 {
@@ -32,7 +23,7 @@ static int open_only_job(int parent, struct errmsg *err)
                                O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
                       : -1;
 
-        if (dir >= 0 && holds_records(dir)) {
+        if (dir >= 0 && privdir_holds(dir, RECORDS_SUFFIX)) {
             buf_printf(&found, " %s", names.items[i]);
             job = count++ == 0 ? dup(dir) : job;
         }
@@ -58,7 +49,9 @@ int leftovers_add(struct merge *merge, const char *path, struct errmsg *err)
     if (parent < 0)
         return errmsg_set(err, "cannot read %s: %s", path, strerror(errno));
 
-    int dir = holds_records(parent) ? dup(parent) : open_only_job(parent, err);
+    int dir = privdir_holds(parent, RECORDS_SUFFIX)
+                  ? dup(parent)
+                  : open_only_job(parent, err);
     int result =
         dir < 0 ? -1 : merge_add_directory(merge, dir, (struct cutoff){0}, err);
 

@@ -112,6 +112,15 @@ void names_free(struct names *names)
     *names = (struct names){0};
 }
 
+bool privdir_holds(int dir, const char *suffix)
+{
+    struct names names = privdir_list(dir, suffix);
+    bool any = names.count > 0;
+
+    names_free(&names);
+    return any;
+}
+
 /* Another node may add a file between the listing and the rmdir. */
 void privdir_remove(int dir, const char *path)
 {

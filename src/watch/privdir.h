@@ -27,6 +27,8 @@ struct names {
 };
 struct names privdir_list(int dir, const char *suffix);
 void names_free(struct names *names);
+/* Is there any such name? */
+bool privdir_holds(int dir, const char *suffix);
 
 /* Remove the directory, which is at 'path', and its files. */
 void privdir_remove(int dir, const char *path);

@@ -261,11 +261,7 @@ void spool_mark_published(const struct spool *spool)
 
 bool spool_has_news(const struct spool *spool)
 {
-    struct names names = privdir_list(spool->dir, NEWS_SUFFIX);
-    bool any = names.count > 0;
-
-    names_free(&names);
-    return any;
+    return privdir_holds(spool->dir, NEWS_SUFFIX);
 }
 
 bool spool_is_ripe(const struct spool *spool)

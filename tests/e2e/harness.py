@@ -25,6 +25,7 @@ MPIEXEC = os.environ.get("MPIEXEC", "")
 MPICC = os.environ.get("MPICC", "")
 TOPOLOGIES = Path(os.environ.get("TOPOLOGIES") or SOURCE.parent / "shared" / "topologies")
 SCHEMA = SOURCE / "share" / "bindcheck-report.schema.json"
+SANITIZED = b"__asan_init" in Path(BINDCHECK).read_bytes()
 CPUS = sorted(os.sched_getaffinity(0))
 
 # Two packages of four cores; CPUs n and n+8 are one core.
@@ -65,18 +66,13 @@ def real_topologies():
     return found or [pytest.param(None, marks=needs_topologies)]
 
 
-@functools.cache
-def is_sanitized():
-    return b"__asan_init" in Path(BINDCHECK).read_bytes()
-
-
 def environment(extra=None):
     """The caller's, less whatever would change a binding or a verdict."""
     dropped = ("OMP_", "GOMP_", "KMP_", "BINDCHECK_", "SLURM_", "COLUMNS", "NO_COLOR")
     env = {k: v for k, v in os.environ.items() if not k.startswith(dropped)}
     env |= {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     # MPI_Init loads this plugin, whose libpciaccess leaks, in an empty program too.
-    if is_sanitized():
+    if SANITIZED:
         env["HWLOC_PLUGINS_BLACKLIST"] = "hwloc_pci"
     return env | {k: str(v) for k, v in (extra or {}).items()}
 

@@ -7,6 +7,7 @@ import pytest
 from harness import (
     BINDCHECK,
     CPUS,
+    SANITIZED,
     finish,
     needs_mpi,
     needs_root,
@@ -21,7 +22,6 @@ from harness import (
 )
 
 NOBODY = 65534
-SANITIZED = b"__asan_init" in Path(BINDCHECK).read_bytes()
 needs_no_sanitizer = pytest.mark.skipif(SANITIZED, reason="the sanitizer needs /proc")
 
 
