@@ -69,50 +69,48 @@ static void add_planned_line(struct buf *out, struct trial *trial)
     struct plan_target target = {trial->node->ranks[0]->setup->launcher,
                                  job->nnodes, job->nranks};
     const struct plan *plan = replan_get(trial);
-
-    if (plan && job->info.source == SOURCE_PREVIEW)
-        plan_add_preview_options(out, plan);
-    else if (plan)
-        plan_add_launch_line(out, plan, &target);
-    if (plan && out->length > LONGEST_LINE) {
-        out->length = 0;
-        point_to_plan(out, plan);
-    }
-}
-
-static char *make_relaunch(struct trial *trial)
-{
-    const struct node *node = trial->node;
     struct buf line = {0};
 
-    if (node_has_several_names(node))
-        buf_puts(&line, "give each container a cpuset of its own, or start the "
-                        "machine's ranks under one host name");
-    else if (has_part_of_slurm_node(trial))
-        ask_slurm(&line, trial);
-    else if (node->nranks > node->allocation->count) {
-        buf_puts(&line, "ask for more CPUs, or start at most ");
-        text_add_count(&line, node->allocation->count, "rank");
-        buf_puts(&line, " on each node: ");
-        fix_ranks_per_node(&line, node->ranks[0]->setup->launcher,
-                           node->allocation->count);
-    } else
-        add_planned_line(&line, trial);
-    return buf_take(&line);
+    if (!plan)
+        return;
+    if (job->info.source == SOURCE_PREVIEW)
+        plan_add_preview_options(&line, plan);
+    else
+        plan_add_launch_line(&line, plan, &target);
+    if (line.length > LONGEST_LINE)
+        point_to_plan(out, plan);
+    else
+        buf_puts(out, buf_text(&line));
+    buf_free(&line);
+}
+
+static void ask_for_fewer_ranks(struct buf *out, const struct node *node)
+{
+    buf_puts(out, "ask for more CPUs, or start at most ");
+    text_add_count(out, node->allocation->count, "rank");
+    buf_puts(out, " on each node: ");
+    fix_ranks_per_node(out, node->ranks[0]->setup->launcher,
+                       node->allocation->count);
 }
 
 void fix_relaunch(struct buf *out, struct trial *trial)
 {
+    const struct node *node = trial->node;
+
     /* A line for some of the ranks, or for a node that is lighter than the
      * rest, would mislead; the rule's cure stands in. */
     if (!trial_sees_all_ranks(trial) ||
-        (int64_t)trial->node->nranks * trial->job->nnodes < trial->job->nranks)
+        (int64_t)node->nranks * trial->job->nnodes < trial->job->nranks)
         return;
-
-    char *line = make_relaunch(trial);
-
-    buf_puts(out, line);
-    free(line);
+    if (node_has_several_names(node))
+        buf_puts(out, "give each container a cpuset of its own, or start the "
+                      "machine's ranks under one host name");
+    else if (has_part_of_slurm_node(trial))
+        ask_slurm(out, trial);
+    else if (node->nranks > node->allocation->count)
+        ask_for_fewer_ranks(out, node);
+    else
+        add_planned_line(out, trial);
 }
 
 void fix_append_gpu_line(struct buf *out, struct trial *trial)
