@@ -30,12 +30,15 @@ class BindingCheck(rfm.RunOnlyRegressionTest):
         self.env_vars["OMP_NUM_THREADS"] = str(self.threads)
         self.executable_opts = [
             "--fail-on=warning",
-            f"--expect=ranks={self.num_tasks}",
             f"--expect=threads={self.threads}",
             "--output=binding.json",
             "--output=binding.html",
-            *([f"--policy={shlex.quote(self.policy)}"] if self.policy else []),
         ]
+        # Any other value leaves the number to ReFrame or the scheduler.
+        if self.num_tasks and self.num_tasks > 0:
+            self.executable_opts.append(f"--expect=ranks={self.num_tasks}")
+        if self.policy:
+            self.executable_opts.append(f"--policy={shlex.quote(self.policy)}")
 
     @sanity_function
     def nothing_is_wrong(self) -> object:
