@@ -316,20 +316,41 @@ static int choose(const struct plan *plan, int rank, const int *users)
     return best;
 }
 
-/* An early rank that had a choice may have taken a later one's only GPU.
- * Returns whether some rank moved to one as near, and less used. */
-static bool even_out(struct plan *plan, int *users)
+/* A GPU for a rank in place of 'gpu' that is nearer or evens the load out, and
+ * is no worse in the other way; or -1. */
+static int find_better(const struct plan *plan, int rank, int gpu,
+                       const int *users)
 {
     const struct topo *topo = plan->request.topo;
+    enum distance held =
+        topo_distance(topo, plan->cpus[rank], &topo->gpus[gpu]);
+
+    for (int other = 0; other < topo->ngpus; other++) {
+        if (users[other] >= users[gpu] || !is_usable(&plan->request, other) ||
+            bitmap_has(plan->gpus[rank], other))
+            continue;
+
+        enum distance distance =
+            topo_distance(topo, plan->cpus[rank], &topo->gpus[other]);
+
+        if (distance < held ||
+            (distance == held && users[other] + 1 < users[gpu]))
+            return other;
+    }
+    return -1;
+}
+
+/* A run of GPUs may reach past its rank's home, and an early rank that had a
+ * choice may have taken a later one's only GPU. Returns whether any moved. */
+static bool trade_up(struct plan *plan, int *users)
+{
     bool moved = false;
 
     for (int rank = 0; rank < plan->request.nranks; rank++)
         FOR_EACH_BIT (gpu, plan->gpus[rank]) {
-            int other = choose(plan, rank, users);
+            int other = find_better(plan, rank, gpu, users);
 
-            if (other < 0 || users[other] + 1 >= users[gpu] ||
-                topo_distance(topo, plan->cpus[rank], &topo->gpus[other]) >
-                    topo_distance(topo, plan->cpus[rank], &topo->gpus[gpu]))
+            if (other < 0)
                 continue;
             hwloc_bitmap_clr(plan->gpus[rank], (unsigned)gpu);
             bitmap_set(plan->gpus[rank], other);
@@ -355,7 +376,7 @@ void gpus_give_nearest(struct plan *plan)
             bitmap_set(plan->gpus[rank], gpu);
             users[gpu]++;
         }
-    while (even_out(plan, users))
+    while (trade_up(plan, users))
         continue;
     free(users);
 }

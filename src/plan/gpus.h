@@ -11,7 +11,7 @@ int gpus_count_usable(const struct plan_request *request);
 bool gpus_place_ranks_beside(struct plan *plan, hwloc_const_bitmap_t cpus);
 
 /* Give placed ranks that have none yet the least used of their nearest GPUs,
- * and even the load out among those that are equally near. */
+ * then move ranks to nearer or less used ones. */
 void gpus_give_nearest(struct plan *plan);
 
 #endif

@@ -21,6 +21,18 @@ static void avoid(const struct plan *plan, hwloc_bitmap_t cpus,
     hwloc_bitmap_free(rest);
 }
 
+/* Some chips have dies with cores but no memory. */
+static void avoid_memoryless(const struct plan *plan, hwloc_bitmap_t cpus,
+                             int64_t threads)
+{
+    hwloc_bitmap_t domains = topo_widen(plan->request.topo, LEVEL_NUMA, cpus);
+    hwloc_bitmap_t memoryless = bitmap_without(cpus, domains);
+
+    avoid(plan, cpus, memoryless, threads);
+    hwloc_bitmap_free(domains);
+    hwloc_bitmap_free(memoryless);
+}
+
 static void place_anywhere(struct plan *plan, hwloc_const_bitmap_t cpus)
 {
     int *ranks = xcalloc((size_t)plan->request.nranks, sizeof(*ranks));
@@ -52,6 +64,8 @@ static void place(struct plan *plan, hwloc_bitmap_t cpus, int64_t threads)
     plan->uses_smt = threads > topo_count(topo, LEVEL_CORE, cpus);
     if (topo->efficiency_cpus && !plan->uses_smt)
         avoid(plan, cpus, topo->efficiency_cpus->bits, threads);
+    if (!plan->uses_smt)
+        avoid_memoryless(plan, cpus, threads);
     plan->cpus = new_bitmaps(request->nranks);
     if (request->gpus_per_rank > 0)
         plan->gpus = new_bitmaps(request->nranks);

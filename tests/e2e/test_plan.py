@@ -23,6 +23,19 @@ def plan(*options):
     return done.stdout.strip()
 
 
+def passed_over_gpus(report):
+    """Unused GPUs that are local to a rank that was given a remote one."""
+    gpus = report["topologies"][0].get("gpus", [])
+    given = [numbers(rank["setup"].get("gpus", "")) for rank in report["ranks"]]
+    unused = {i for i, gpu in enumerate(gpus) if gpu["kind"] == gpus[0]["kind"]}.difference(*given)
+    found = set()
+    for rank, own in zip(report["ranks"], given):
+        local = {i for i, gpu in enumerate(gpus) if numbers(gpu["cpus"]) & numbers(rank["cpus"])}
+        if own - local:
+            found |= local & unused
+    return found
+
+
 @pytest.mark.parametrize("topology", real_topologies())
 def test_plans_for_a_real_machine_raise_no_warning(topology):
     machine = ["--topology", topology]
@@ -50,6 +63,7 @@ def test_plans_for_a_real_machine_raise_no_warning(topology):
         )
         unavoidable = {"mixed-cores"} if ranks * threads > fast_cores else set()
         assert alarms(judged) <= unavoidable, (masks, judged["findings"])
+        assert not passed_over_gpus(judged), masks
 
 
 PINNED = "OMP_PLACES=cores OMP_PROC_BIND=close"
@@ -104,6 +118,25 @@ def test_the_fix_of_a_finding_is_the_plan():
 def test_no_gpu_is_left_over_while_others_are_shared(name, options, gpus):
     dealt = plan("--topology", TOPOLOGIES / f"{name}.xml", *options.split()).split()[-1]
     assert numbers(dealt.replace(":", ",")) == set(range(gpus))
+
+
+@needs_topologies
+def test_all_of_a_ranks_gpus_are_local_where_they_can_be():
+    options = "--ranks-per-node 3 --threads 24 --gpus-per-rank 6".split()
+    dealt = plan("--topology", TOPOLOGIES / "tuolumne-mi300a-cpx.xml", *options).split()[-1]
+    assert [numbers(own) for own in dealt.split(":")] == [
+        set(range(first, first + 6)) for first in (0, 6, 12)
+    ]
+
+
+@needs_topologies
+def test_dies_without_memory_are_used_last():
+    machine = ["--topology", TOPOLOGIES / "threadripper-mixed-gpus.xml"]
+    masks = plan(*machine, "--ranks-per-node", 4).split()
+    report = report_of(BINDCHECK, "preview", *machine, *masks)
+    domains = [numbers(node["cpus"]) for node in report["topologies"][0]["numa_nodes"]]
+    held = [sum(numbers(rank["cpus"]) <= cpus for rank in report["ranks"]) for cpus in domains]
+    assert held == [2, 2]
 
 
 @needs_topologies
