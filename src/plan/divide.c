@@ -3,6 +3,7 @@
 #include "plan/divide.h"
 
 #include "model/bitmap.h"
+#include "plan/runs.h"
 
 #include <stdlib.h>
 
@@ -333,6 +334,8 @@ static void divide(struct plan *plan, hwloc_const_bitmap_t cpus, int step,
         place_the_rest(plan, cpus, step, ranks, count);
     else
         divide_parts(plan, cpus, step, ranks, count);
+    if (!plan->uses_smt && count > 1 && steps[step] >= LEVEL_NUMA)
+        runs_replace_scattered(plan, cpus, ranks, count);
 }
 
 struct sized_rank {

@@ -6,5 +6,7 @@ libbindcheck_a_SOURCES += \
 	src/plan/line.c \
 	src/plan/plan.c \
 	src/plan/plan.h \
+	src/plan/runs.c \
+	src/plan/runs.h \
 	src/plan/spell.c \
 	src/plan/spell.h

@@ -14,18 +14,20 @@ enum { ROUNDS = 20, LAYOUTS = 60, MOST_CPUS = 256 };
 
 static unsigned short state[3];
 
+/* In this generator a bit affects only higher ones, so the seed goes in at the
+ * bottom and numbers come from the top. */
 static void seed(int round, int layout)
 {
     memcpy(state,
-           (unsigned short[]){0x330e, (unsigned short)round,
-                              (unsigned short)layout},
+           (unsigned short[]){(unsigned short)layout, (unsigned short)round,
+                              0x330e},
            sizeof(state));
-    nrand48(state);
+    erand48(state);
 }
 
 static int below(int limit)
 {
-    return (int)(nrand48(state) >> 8) % limit;
+    return (int)(erand48(state) * limit);
 }
 
 /* A machine whose CPU at each logical position has the OS number in 'os'. */
@@ -333,7 +335,38 @@ TEST_ROUNDS(plans_raise_no_warning, ROUNDS)
     }
 }
 
-/* The judge excuses the splits that a plan makes, so a plan must need them. */
+static struct plan plan_equal_ranks(const struct topo *topo,
+                                    hwloc_const_bitmap_t allowed, int nranks,
+                                    int size)
+{
+    int threads[MOST_CPUS];
+    struct plan_request request = {topo, allowed, .nranks = nranks,
+                                   .threads = threads};
+    struct errmsg err;
+    struct plan plan;
+
+    for (int i = 0; i < nranks; i++)
+        threads[i] = size;
+    ck_assert_msg(plan_make(&plan, &request, &err) == 0, "%s", err.text);
+    return plan;
+}
+
+static int count_room_for_whole(const struct topo *topo,
+                                hwloc_const_bitmap_t allowed, int size)
+{
+    int room = 0;
+
+    for (int i = 0; i < topo->levels[LEVEL_NUMA].count; i++) {
+        hwloc_bitmap_t cpus =
+            bitmap_and(allowed, topo_cpus_of(topo, LEVEL_NUMA, i));
+        room += topo_count(topo, LEVEL_CORE, cpus) / size;
+        hwloc_bitmap_free(cpus);
+    }
+    return room;
+}
+
+/* The judge excuses the splits that a plan makes, so a plan must need them.
+ * Among three domains or more, it may split several ranks to scatter none. */
 TEST_ROUNDS(plans_split_no_more_equal_ranks_than_they_must, ROUNDS)
 {
     for (int layout = 0; layout < 5 * LAYOUTS; layout++) {
@@ -343,28 +376,44 @@ TEST_ROUNDS(plans_split_no_more_equal_ranks_than_they_must, ROUNDS)
         struct scene *scene = scene_create(topology);
         const struct topo *topo = &scene->machine.topo;
         hwloc_const_bitmap_t allowed = random_allocation(scene)->bits;
-        int cores = topo_count(topo, LEVEL_CORE, allowed), threads[MOST_CPUS];
-        int size = 1 + below(cores < 8 ? cores : 8), room = 0, whole = 0;
-        struct plan_request request = {topo, allowed,
-                                       .nranks = 1 + below(cores / size),
-                                       .threads = threads};
-        struct errmsg err;
-        struct plan plan;
+        int cores = topo_count(topo, LEVEL_CORE, allowed), whole = 0;
+        int size = 1 + below(cores < 8 ? cores : 8);
+        int nranks = 1 + below(cores / size);
+        int room = count_room_for_whole(topo, allowed, size);
+        struct plan plan = plan_equal_ranks(topo, allowed, nranks, size);
 
-        for (int i = 0; i < request.nranks; i++)
-            threads[i] = size;
-        for (int i = 0; i < topo->levels[LEVEL_NUMA].count; i++) {
-            hwloc_bitmap_t cpus =
-                bitmap_and(allowed, topo_cpus_of(topo, LEVEL_NUMA, i));
-            room += topo_count(topo, LEVEL_CORE, cpus) / size;
-            hwloc_bitmap_free(cpus);
-        }
-        ck_assert_msg(plan_make(&plan, &request, &err) == 0, "%s", err.text);
-        for (int i = 0; i < request.nranks; i++)
+        for (int i = 0; i < nranks; i++)
             whole += topo_count(topo, LEVEL_NUMA, plan.cpus[i]) == 1;
-        ck_assert_msg(whole == (room < request.nranks ? room : request.nranks),
-                      "layout %d: %d of %d ranks are whole, with room for %d",
-                      layout, whole, request.nranks, room);
+        if (room >= nranks || topo_count(topo, LEVEL_NUMA, allowed) < 3)
+            ck_assert_msg(
+                whole == (room < nranks ? room : nranks),
+                "layout %d: %d of %d ranks are whole, with room for %d", layout,
+                whole, nranks, room);
+        plan_free(&plan);
+        scene_destroy(scene);
+        free(topology);
+    }
+}
+
+TEST_ROUNDS(plans_give_a_rank_at_most_one_domain_too_many, ROUNDS)
+{
+    for (int layout = 0; layout < 5 * LAYOUTS; layout++) {
+        seed(_i, layout);
+        struct shape shape = random_shape();
+        char *topology = describe(&shape);
+        struct scene *scene = scene_create(topology);
+        const struct topo *topo = &scene->machine.topo;
+        int cores = topo->levels[LEVEL_CORE].count, size = 1 + below(cores);
+        int domain = shape.caches * shape.cores;
+        int needed = (size + domain - 1) / domain;
+        struct plan plan =
+            plan_equal_ranks(topo, topo->cpus->bits, cores / size, size);
+
+        for (int i = 0; i < cores / size; i++)
+            ck_assert_msg(topo_count(topo, LEVEL_NUMA, plan.cpus[i]) <=
+                              needed + 1,
+                          "layout %d: rank %d of %d cores on %s", layout, i,
+                          size, topology);
         plan_free(&plan);
         scene_destroy(scene);
         free(topology);
