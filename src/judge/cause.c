@@ -18,6 +18,23 @@ bool cause_quote(struct buf *out, const struct setup *setup,
     return false;
 }
 
+bool cause_is_openmp(const struct setup *setup)
+{
+    for (const char *const *name = binding_variables; *name; name++)
+        if (setup_getenv(setup, *name))
+            return true;
+    return false;
+}
+
+/* Of ranks that crowd each other, the first may be where it belongs. */
+static const struct rank *find_culprit(const struct trial *trial)
+{
+    FOR_EACH_BIT (local, trial->picked)
+        if (trial->node->ranks[local]->rebound)
+            return trial->node->ranks[local];
+    return trial_first_picked(trial);
+}
+
 static bool has_pinned_worker(const struct rank *rank)
 {
     for (int i = 0; i < rank->nthreads; i++)
@@ -64,7 +81,7 @@ static void blame_team_size(struct buf *out, const struct trial *trial,
 
 void cause_of_crowding(struct buf *out, const struct trial *trial)
 {
-    const struct rank *rank = trial_first_picked(trial);
+    const struct rank *rank = find_culprit(trial);
     const struct setup *setup = rank->setup;
 
     if (!setup->launch)

@@ -14,4 +14,7 @@ void cause_of_rebinding(struct buf *out, const struct setup *setup);
 bool cause_quote(struct buf *out, const struct setup *setup,
                  const char *const *names);
 
+/* Does a variable tell the OpenMP runtime to bind? */
+bool cause_is_openmp(const struct setup *setup);
+
 #endif

@@ -97,12 +97,7 @@ static void compare_kinds(struct trial *trial, hwloc_const_bitmap_t ranks)
         buf_puts(&claim.text, "on efficiency cores (");
         trial_add_cpus(&claim.text, crowd.short_cpus);
         buf_puts(&claim.text, ") while other workers have performance cores");
-        hwloc_bitmap_and(fast, fast, trial->usable);
-        buf_puts(&claim.fix, "run no more workers than the ");
-        text_add_count(&claim.fix, topo_count(trial->topo, LEVEL_CORE, fast),
-                       "performance core");
-        buf_puts(&claim.fix, ", on ");
-        trial_add_cpus(&claim.fix, fast);
+        fix_performance_cores(&claim.fix, trial);
         trial_accuse(trial, &claim);
     }
     crowd_free(&crowd);

@@ -10,6 +10,9 @@ void fix_relaunch(struct buf *out, struct trial *trial);
 /* Add that line after other advice, if it gives each rank its GPUs. */
 void fix_append_gpu_line(struct buf *out, struct trial *trial);
 
+/* Add the advice to stay off the node's efficiency cores. */
+void fix_performance_cores(struct buf *out, const struct trial *trial);
+
 /* Add the option that gives each rank 'cpus' CPUs. */
 void fix_cpus_per_rank(struct buf *out, const struct trial *trial, int cpus);
 /* Add the option that puts 'ranks' ranks on each node. */

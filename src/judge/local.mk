@@ -25,6 +25,7 @@ libbindcheck_a_SOURCES += \
 	src/judge/policy.c \
 	src/judge/policy.h \
 	src/judge/quota.c \
+	src/judge/relaunch.c \
 	src/judge/remedy.c \
 	src/judge/remedy.h \
 	src/judge/replan.c \

@@ -3,6 +3,7 @@
 #include "judge/replan.h"
 
 #include "model/limits.h"
+#include "plan/gpus.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -112,7 +113,8 @@ int *replan_threads(const struct trial *trial, hwloc_const_bitmap_t cpus,
     return threads;
 }
 
-static void make_plan(struct plan *plan, const struct trial *trial)
+static void make_plan(struct plan *plan, const struct trial *trial,
+                      hwloc_const_bitmap_t last_resort)
 {
     const struct node *node = trial->node;
     int width = replan_width(trial);
@@ -120,7 +122,7 @@ static void make_plan(struct plan *plan, const struct trial *trial)
     struct plan_request request = {
         .topo = trial->topo,
         .allowed = node->allocation->bits,
-        .isolated = node->isolated ? node->isolated->bits : NULL,
+        .last_resort = last_resort,
         .nranks = node->nranks,
         .threads = threads,
         .gpus_per_rank = replan_gpus_per_rank(node),
@@ -134,10 +136,46 @@ static void make_plan(struct plan *plan, const struct trial *trial)
 
 const struct plan *replan_get(struct trial *trial)
 {
+    const struct mask *isolated = trial->node->isolated;
+
     if (!trial->planned)
-        make_plan(&trial->plan, trial);
+        make_plan(&trial->plan, trial, isolated ? isolated->bits : NULL);
     trial->planned = true;
     return trial->plan.cpus ? &trial->plan : NULL;
+}
+
+/* The allocation less the cores that ranks hold; the caller frees it. */
+static hwloc_bitmap_t find_unheld(const struct trial *trial)
+{
+    hwloc_bitmap_t held = xbitmap(NULL);
+
+    for (int i = 0; i < trial->node->nranks; i++)
+        hwloc_bitmap_or(held, held, trial->node->ranks[i]->cpus->bits);
+
+    hwloc_bitmap_t cores = topo_widen(trial->topo, LEVEL_CORE, held);
+    hwloc_bitmap_t unheld =
+        bitmap_without(trial->node->allocation->bits, cores);
+
+    hwloc_bitmap_free(held);
+    hwloc_bitmap_free(cores);
+    return unheld;
+}
+
+bool replan_on_held_cores(struct plan *plan, struct trial *trial)
+{
+    const struct plan *anywhere = replan_get(trial);
+
+    if (!anywhere || !anywhere->gpus || replan_width(trial) == 0)
+        return false;
+
+    hwloc_bitmap_t unheld = find_unheld(trial);
+
+    make_plan(plan, trial, unheld);
+    hwloc_bitmap_free(unheld);
+    if (gpus_are_as_good(plan, anywhere))
+        return true;
+    plan_free(plan);
+    return false;
 }
 
 static bool has_planned_place(const struct plan *plan, const struct rank *rank,

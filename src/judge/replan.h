@@ -17,6 +17,10 @@ int replan_gpus_per_rank(const struct node *node);
 /* The plan, which the trial keeps, or NULL if the ranks cannot fit. */
 const struct plan *replan_get(struct trial *trial);
 
+/* Cores that the ranks leave alone may be reserved. Make a plan without them,
+ * for the caller to free, if that is as good for the GPUs. */
+bool replan_on_held_cores(struct plan *plan, struct trial *trial);
+
 /* Is the node laid out as planned? A fault that is left then is one that the
  * allocation forces. */
 bool replan_changes_nothing(struct trial *trial);

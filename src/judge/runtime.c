@@ -78,19 +78,6 @@ void check_request_mismatch(struct trial *trial)
     trial_accuse(trial, &claim);
 }
 
-static void fix_rebinding(struct buf *out, struct trial *trial,
-                          const struct setup *setup)
-{
-    static const char *const overriding[] = {"GOMP_CPU_AFFINITY",
-                                             "KMP_AFFINITY"};
-
-    for (int i = 0; i < COUNT_OF(overriding); i++)
-        if (setup_getenv(setup, overriding[i]))
-            buf_printf(out, "unset %s; ", overriding[i]);
-    if (out->length > 0 || setup_getenv(setup, "OMP_PROC_BIND"))
-        fix_relaunch(out, trial);
-}
-
 void check_rebound(struct trial *trial)
 {
     struct claim claim = {.verb = "was rebound|were rebound"};
@@ -111,7 +98,9 @@ void check_rebound(struct trial *trial)
     buf_puts(&claim.text, " to ");
     trial_add_cpus(&claim.text, rank->cpus->bits);
     cause_of_rebinding(&claim.cause, rank->setup);
-    fix_rebinding(&claim.fix, trial, rank->setup);
+    /* No line stops a program that sets masks of its own. */
+    if (cause_is_openmp(rank->setup))
+        fix_relaunch(&claim.fix, trial);
     trial_accuse(trial, &claim);
 }
 

@@ -14,6 +14,7 @@ struct trial {
     const struct job *job;
     const struct policy *policy;
     struct node_groups layouts;
+    bool several_programs;
     struct docket docket;
     const struct rule *rule;
 

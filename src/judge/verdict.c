@@ -51,12 +51,22 @@ static int by_gravity(const void *a, const void *b)
     return strcmp(x->message, y->message);
 }
 
+static bool has_several_programs(const struct job *job)
+{
+    for (int i = 1; i < job->nranks; i++)
+        if (job->ranks[i].setup->program != job->ranks[0].setup->program)
+            return true;
+    return false;
+}
+
 struct verdict *verdict_reach(const struct job *job,
                               const struct policy *policy)
 {
     struct verdict *verdict = xcalloc(1, sizeof(*verdict));
-    struct trial trial = {
-        .job = job, .policy = policy, .layouts = trial_layouts(job)};
+    struct trial trial = {.job = job,
+                          .policy = policy,
+                          .layouts = trial_layouts(job),
+                          .several_programs = has_several_programs(job)};
 
     *verdict = (struct verdict){
         .job = job, .policy = policy, .worst = xcalloc((size_t)job->nranks, 1)};

@@ -361,13 +361,21 @@ static bool trade_up(struct plan *plan, int *users)
     return moved;
 }
 
-void gpus_give_nearest(struct plan *plan)
+/* The ranks on each GPU; the caller frees it. */
+static int *count_users(const struct plan *plan)
 {
     int *users = xcalloc((size_t)plan->request.topo->ngpus, sizeof(*users));
 
     for (int rank = 0; rank < plan->request.nranks; rank++)
         FOR_EACH_BIT (gpu, plan->gpus[rank])
             users[gpu]++;
+    return users;
+}
+
+void gpus_give_nearest(struct plan *plan)
+{
+    int *users = count_users(plan);
+
     for (int rank = 0; rank < plan->request.nranks; rank++)
         while (hwloc_bitmap_weight(plan->gpus[rank]) <
                plan->request.gpus_per_rank) {
@@ -379,4 +387,32 @@ void gpus_give_nearest(struct plan *plan)
     while (trade_up(plan, users))
         continue;
     free(users);
+}
+
+/* Sums over each pair of a rank and its GPU. */
+struct gpu_costs {
+    int64_t distance, sharers;
+};
+
+static struct gpu_costs costs_of(const struct plan *plan)
+{
+    const struct topo *topo = plan->request.topo;
+    struct gpu_costs costs = {0};
+    int *users = count_users(plan);
+
+    for (int rank = 0; rank < plan->request.nranks; rank++)
+        FOR_EACH_BIT (gpu, plan->gpus[rank]) {
+            costs.distance +=
+                topo_distance(topo, plan->cpus[rank], &topo->gpus[gpu]);
+            costs.sharers += users[gpu];
+        }
+    free(users);
+    return costs;
+}
+
+bool gpus_are_as_good(const struct plan *plan, const struct plan *other)
+{
+    struct gpu_costs own = costs_of(plan), others = costs_of(other);
+
+    return own.distance <= others.distance && own.sharers <= others.sharers;
 }

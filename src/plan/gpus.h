@@ -14,4 +14,7 @@ bool gpus_place_ranks_beside(struct plan *plan, hwloc_const_bitmap_t cpus);
  * then move ranks to nearer or less used ones. */
 void gpus_give_nearest(struct plan *plan);
 
+/* Does 'plan' have its GPUs as near, and as little shared, as 'other'? */
+bool gpus_are_as_good(const struct plan *plan, const struct plan *other);
+
 #endif

@@ -240,6 +240,12 @@ static void add_shell(struct buf *out, const struct plan *plan,
     buf_puts(out, "\"$@\"' bash");
 }
 
+void plan_add_pinning(struct buf *out, bool uses_smt)
+{
+    buf_printf(out, "OMP_PLACES=%s OMP_PROC_BIND=close ",
+               uses_smt ? "threads" : "cores");
+}
+
 void plan_add_launch_line(struct buf *out, const struct plan *plan,
                           const struct plan_target *target)
 {
@@ -255,8 +261,7 @@ void plan_add_launch_line(struct buf *out, const struct plan *plan,
     if (plan_common_threads(plan))
         buf_printf(out, "OMP_NUM_THREADS=%d ", plan_common_threads(plan));
     if (binds_threads(plan))
-        buf_printf(out, "OMP_PLACES=%s OMP_PROC_BIND=close ",
-                   plan->uses_smt ? "threads" : "cores");
+        plan_add_pinning(out, plan->uses_smt);
     add_shell(out, plan, target->launcher, add_launcher(out, plan, target));
 }
 

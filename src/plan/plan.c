@@ -59,8 +59,8 @@ static void place(struct plan *plan, hwloc_bitmap_t cpus, int64_t threads)
 
     /* Threads do not spread over isolated CPUs, so siblings are better. */
     plan->uses_smt = true;
-    if (request->isolated)
-        avoid(plan, cpus, request->isolated, threads);
+    if (request->last_resort)
+        avoid(plan, cpus, request->last_resort, threads);
     plan->uses_smt = threads > topo_count(topo, LEVEL_CORE, cpus);
     if (topo->efficiency_cpus && !plan->uses_smt)
         avoid(plan, cpus, topo->efficiency_cpus->bits, threads);

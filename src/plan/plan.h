@@ -8,14 +8,14 @@
 struct plan_request {
     const struct topo *topo;
     hwloc_const_bitmap_t allowed;
-    hwloc_const_bitmap_t isolated; /* used only if need be; may be NULL */
+    hwloc_const_bitmap_t last_resort; /* such as isolated CPUs; may be NULL */
     int nranks;
     const int *threads; /* of each rank, from 1 */
     int gpus_per_rank;
     int least_cores; /* for each rank, however few its threads; they must fit */
 };
 
-/* It borrows what the request points to, except the threads. */
+/* It borrows the request's topology and allowed CPUs. */
 struct plan {
     struct plan_request request;
     int *threads; /* of each rank */
@@ -41,6 +41,8 @@ struct plan_target {
 /* Add a shell line that wants only the program at its end. */
 void plan_add_launch_line(struct buf *out, const struct plan *plan,
                           const struct plan_target *target);
+/* Add the variables with which such a line pins a team's threads. */
+void plan_add_pinning(struct buf *out, bool uses_smt);
 /* Add the options that make `preview` judge the plan. */
 void plan_add_preview_options(struct buf *out, const struct plan *plan);
 

@@ -1,5 +1,6 @@
 """`plan`, held to `preview`. tests/cases/plan.toml holds it to real launchers."""
 
+import json
 import random
 
 import pytest
@@ -15,6 +16,7 @@ from harness import (
     real_topologies,
     report_of,
 )
+from jobs import Job
 
 
 def plan(*options):
@@ -175,3 +177,82 @@ def test_no_masks_are_offered_where_threads_would_still_share_them():
     options = "--cpus list:0-3:4-7 --threads 4 --expect thread-exclusive=core".split()
     report = report_of(BINDCHECK, "preview", "--topology", SMALL, *options)
     assert "OMP_PROC_BIND" in finding(report, "expectation")["fix"]
+
+
+def test_no_rank_is_made_of_the_scraps_of_many_domains():
+    machine = ["--topology", "pack:2 numa:4 core:16 pu:1"]
+    masks = plan(*machine, "--ranks-per-node", 9, "--threads", 14).split()
+    report = report_of(BINDCHECK, "preview", *machine, *masks)
+    assert alarms(report) == set()
+    assert max(len({cpu // 16 for cpu in numbers(r["cpus"])}) for r in report["ranks"]) == 2
+
+
+def fix_of(job, rule):
+    return finding(json.loads(job.render("--format", "json")), rule)["fix"]
+
+
+def launched(launcher, *options, **variables):
+    job = Job(*options)
+    job.report["job"]["source"] = "probe"
+    for rank in job.ranks:
+        rank["setup"]["launcher"] = launcher
+        rank["setup"]["environment"] = [{"name": k, "value": v} for k, v in variables.items()]
+    return job
+
+
+@pytest.mark.parametrize("variable", ["GOMP_CPU_AFFINITY", "KMP_AFFINITY"])
+def test_a_fix_unsets_what_would_outrank_it(variable):
+    job = launched("hydra", "--cpus", "list:0:4", **{variable: "0"})
+    job.pin(1, "0")
+    crowded = finding(json.loads(job.render("--format", "json")), "oversubscribed")
+    assert f"{variable}=0" in crowded["message"]
+    assert crowded["fix"].startswith(f"unset {variable}; OMP_NUM_THREADS=1 mpiexec -n 2 ")
+
+
+def test_a_fix_for_part_of_a_slurm_node_replaces_bad_pinning():
+    job = launched("slurm", "--cpus", "list:0-1", "--threads", 2, OMP_PROC_BIND="primary")
+    job.ranks[0]["setup"]["cpuset"] = "0-1,8-9"
+    job.pin(0, "0", "0")
+    assert fix_of(job, "oversubscribed") == (
+        f"OMP_NUM_THREADS=2 {PINNED} srun -n 1 -c 4 --cpu-bind=cores"
+    )
+
+
+def test_a_fix_does_not_merge_programs():
+    job = launched("hydra", "--cpus", "list:0:0")
+    job.ranks[1]["setup"]["program"] = 1
+    assert fix_of(job, "oversubscribed").startswith("keep each program's block, and bind as in: ")
+
+
+def test_a_node_with_a_program_of_its_own_does_not_set_the_line():
+    job = launched("hydra", "--cpus", "list:0:4", "--nodes", 2)
+    job.bind(3, "0")
+    for rank in job.ranks[2:]:
+        rank["setup"]["program"] = 1
+    assert fix_of(job, "oversubscribed") == (
+        "give each such node's ranks --cpus list:0:4 --threads 1"
+    )
+
+
+def test_a_fix_that_needs_both_kinds_of_core_says_so():
+    job = Job("--cpus", "list:0-3,8-11", "--threads", 6)
+    job.topology["efficiency_cpus"] = "4-7,12-15"
+    assert fix_of(job, "smt-sharing") == (
+        "run no more workers than the 4 performance cores, on CPUs 0-3,8-11; "
+        "or, with mixed cores: --cpus list:0-5 --threads 6"
+    )
+
+
+@pytest.mark.parametrize(
+    "cpus, gpus, line",
+    [
+        ("1-3:5-7", "10", "--cpus list:1-3:5-7 --threads 1 --gpus 0:1"),
+        ("2:3", "01", "--cpus list:0:4 --threads 1 --gpus 0:1"),
+    ],
+)
+def test_a_gpu_fix_keeps_to_the_ranks_cores_if_they_serve(cpus, gpus, line):
+    job = Job("--cpus", f"list:{cpus}")
+    job.add_gpus("0-3,8-11", "4-7,12-15")
+    for rank, gpu in zip(job.ranks, gpus):
+        rank["setup"]["gpus"] = gpu
+    assert fix_of(job, "remote-gpu").endswith(f"; for all ranks: {line}")
