@@ -161,6 +161,14 @@ static hwloc_bitmap_t find_unheld(const struct trial *trial)
     return unheld;
 }
 
+static bool has_each_rank_in_a_domain(const struct plan *plan)
+{
+    for (int i = 0; i < plan->request.nranks; i++)
+        if (topo_count(plan->request.topo, LEVEL_NUMA, plan->cpus[i]) > 1)
+            return false;
+    return true;
+}
+
 bool replan_on_held_cores(struct plan *plan, struct trial *trial)
 {
     const struct plan *anywhere = replan_get(trial);
@@ -172,7 +180,7 @@ bool replan_on_held_cores(struct plan *plan, struct trial *trial)
 
     make_plan(plan, trial, unheld);
     hwloc_bitmap_free(unheld);
-    if (gpus_are_as_good(plan, anywhere))
+    if (has_each_rank_in_a_domain(plan) && gpus_are_as_good(plan, anywhere))
         return true;
     plan_free(plan);
     return false;

@@ -18,7 +18,8 @@ int replan_gpus_per_rank(const struct node *node);
 const struct plan *replan_get(struct trial *trial);
 
 /* Cores that the ranks leave alone may be reserved. Make a plan without them,
- * for the caller to free, if that is as good for the GPUs. */
+ * for the caller to free, if that splits no rank and is as good for the GPUs.
+ */
 bool replan_on_held_cores(struct plan *plan, struct trial *trial);
 
 /* Is the node laid out as planned? A fault that is left then is one that the

@@ -58,14 +58,18 @@ static bool add_hydra(struct buf *out, const struct plan *plan,
     const struct unit *unit = regular_unit(plan);
 
     add_mpiexec(out, plan, target, "-ppn");
+    if (plan_has_rank_on_each_cpu(plan)) {
+        buf_puts(out, " -bind-to hwthread");
+        return true;
+    }
     if (!unit || (unit != units && ranks_in_each(plan, unit) > 1)) {
         buf_puts(out, " -bind-to user:");
         spell_each(out, plan, spell_cpu_sum, ",");
         return true;
     }
     buf_puts(out, " -bind-to core");
-    if (plan_common_size(plan) > 1)
-        buf_printf(out, ":%d", plan_common_size(plan));
+    if (plan_common_cores(plan) > 1)
+        buf_printf(out, ":%d", plan_common_cores(plan));
     if (unit != units)
         buf_printf(out, " -map-by %s", unit->name);
     return true;
@@ -94,7 +98,13 @@ static bool add_openmpi(struct buf *out, const struct plan *plan,
     if (unit) {
         buf_printf(out, " --map-by ppr:%d:%s:PE=%d --bind-to core",
                    ranks_in_each(plan, unit), unit->name,
-                   plan_common_size(plan));
+                   plan_common_cores(plan));
+        return true;
+    }
+    if (plan_has_rank_on_each_cpu(plan)) {
+        buf_puts(
+            out,
+            " --use-hwthread-cpus --map-by ppr:1:hwthread --bind-to hwthread");
         return true;
     }
     /* It takes masks only from a rank file, which is no single line. */
@@ -112,7 +122,7 @@ static bool fills_the_node(const struct plan *plan)
     int cores = topo->levels[LEVEL_CORE].count;
 
     return plan_is_regular(plan, LEVEL_COUNT) &&
-           plan->request.nranks * plan_common_size(plan) == cores &&
+           plan->request.nranks * plan_common_cores(plan) == cores &&
            topo->cpus->count ==
                cores * topo->levels[LEVEL_CORE].objects[0]->count;
 }
@@ -129,6 +139,10 @@ static bool add_slurm(struct buf *out, const struct plan *plan,
     if (fills_the_node(plan)) {
         buf_printf(out, " -c %d -m block:block --cpu-bind=cores",
                    cpus / request->nranks);
+        return true;
+    }
+    if (plan_has_rank_on_each_cpu(plan)) {
+        buf_puts(out, " -c 1 -m block:block --cpu-bind=threads");
         return true;
     }
     /* Masks must lie in the step's CPUs, so it has to get all of them. */

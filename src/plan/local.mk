@@ -1,4 +1,6 @@
 libbindcheck_a_SOURCES += \
+	src/plan/beside.c \
+	src/plan/beside.h \
 	src/plan/divide.c \
 	src/plan/divide.h \
 	src/plan/gpus.c \

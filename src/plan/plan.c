@@ -3,6 +3,7 @@
 #include "plan/plan.h"
 
 #include "model/bitmap.h"
+#include "plan/beside.h"
 #include "plan/divide.h"
 #include "plan/gpus.h"
 #include "util/text.h"
@@ -69,7 +70,7 @@ static void place(struct plan *plan, hwloc_bitmap_t cpus, int64_t threads)
     plan->cpus = new_bitmaps(request->nranks);
     if (request->gpus_per_rank > 0)
         plan->gpus = new_bitmaps(request->nranks);
-    if (!plan->gpus || !gpus_place_ranks_beside(plan, cpus))
+    if (!plan->gpus || !beside_place_ranks(plan, cpus))
         place_anywhere(plan, cpus);
     if (plan->gpus)
         gpus_give_nearest(plan);

@@ -63,9 +63,42 @@ int plan_common_size(const struct plan *plan)
     return common(plan->sizes, plan->request.nranks);
 }
 
-/* Do 'count' ranks from 'first' take the first cores of 'cpus', in order? */
+static bool holds_whole_cores(const struct plan *plan, int rank, int cores)
+{
+    const struct topo *topo = plan->request.topo;
+    hwloc_bitmap_t whole = topo_widen(topo, LEVEL_CORE, plan->cpus[rank]);
+    bool holds = hwloc_bitmap_isequal(whole, plan->cpus[rank]) &&
+                 topo_count(topo, LEVEL_CORE, whole) == cores;
+
+    hwloc_bitmap_free(whole);
+    return holds;
+}
+
+/* Given more siblings than it was planned, a team would crowd the first cores.
+ */
+int plan_common_cores(const struct plan *plan)
+{
+    if (!plan->uses_smt)
+        return plan_common_size(plan);
+
+    int cores = topo_count(plan->request.topo, LEVEL_CORE, plan->cpus[0]);
+
+    for (int rank = 0; rank < plan->request.nranks; rank++)
+        if (!holds_whole_cores(plan, rank, cores))
+            return 0;
+    return cores;
+}
+
+bool plan_has_rank_on_each_cpu(const struct plan *plan)
+{
+    return plan->uses_smt &&
+           plan->request.nranks == plan->request.topo->cpus->count;
+}
+
+/* Do 'count' ranks from 'first' take the first cores of 'cpus' in order, 'each'
+ * apiece? */
 static bool fills_in_order(const struct plan *plan, hwloc_const_bitmap_t cpus,
-                           int first, int count)
+                           int first, int count, int each)
 {
     const struct topo *topo = plan->request.topo;
     hwloc_bitmap_t cores = topo_touched(topo, LEVEL_CORE, cpus);
@@ -73,7 +106,7 @@ static bool fills_in_order(const struct plan *plan, hwloc_const_bitmap_t cpus,
     bool fills = true;
 
     for (int rank = first; rank < first + count && fills; rank++)
-        for (int i = 0; i < plan->sizes[rank] && fills; i++) {
+        for (int i = 0; i < each && fills; i++) {
             core = hwloc_bitmap_next(cores, core);
             fills = core >= 0 &&
                     hwloc_bitmap_intersects(
@@ -95,9 +128,10 @@ bool plan_is_regular(const struct plan *plan, enum level level)
     const struct plan_request *request = &plan->request;
     const struct topo *topo = request->topo;
     int objects = level == LEVEL_COUNT ? 1 : topo->levels[level].count;
+    int cores = plan_common_cores(plan);
 
-    if (plan->uses_smt || !plan_common_size(plan) || objects == 0 ||
-        request->nranks % objects != 0 || !launchers_see(topo, level) ||
+    if (cores == 0 || objects == 0 || request->nranks % objects != 0 ||
+        !launchers_see(topo, level) ||
         !hwloc_bitmap_isincluded(topo->cpus->bits, request->allowed))
         return false;
 
@@ -107,7 +141,7 @@ bool plan_is_regular(const struct plan *plan, enum level level)
         if (!fills_in_order(plan,
                             level == LEVEL_COUNT ? topo->cpus->bits
                                                  : topo_cpus_of(topo, level, i),
-                            i * each, each))
+                            i * each, each, cores))
             return false;
     return true;
 }

@@ -80,6 +80,11 @@ PINNED = "OMP_PLACES=cores OMP_PROC_BIND=close"
         ("2 --threads 3:1", "--cpus list:0-2:4 --threads 3:1"),
         ("2 --threads 2 --allowed 1-3,5-7", "--cpus list:1-2:5-6 --threads 2"),
         ("8 --launcher hydra", "OMP_NUM_THREADS=1 mpiexec -n 8 -bind-to core"),
+        ("16 --launcher hydra", "OMP_NUM_THREADS=1 mpiexec -n 16 -bind-to hwthread"),
+        (
+            "2 --threads 8 --launcher hydra",
+            "OMP_NUM_THREADS=8 OMP_PLACES=threads OMP_PROC_BIND=close mpiexec -n 2 -bind-to core:4",
+        ),
         (
             "2 --threads 2 --launcher openmpi",
             f"OMP_NUM_THREADS=2 {PINNED} mpirun -n 2 --map-by ppr:1:socket:PE=2 --bind-to core",
@@ -158,6 +163,22 @@ def test_a_rank_larger_than_a_domain_is_still_beside_its_gpus(ranks, threads, gp
     for rank in report["ranks"]:
         for gpu in numbers(rank["setup"]["gpus"]):
             assert numbers(report["topologies"][0]["gpus"][gpu]["cpus"]) & numbers(rank["cpus"])
+
+
+@needs_topologies
+@pytest.mark.parametrize(
+    "name, ranks, threads, gpus",
+    [
+        ("tioga-epyc-mi250x", 2, 27, 3),
+        ("sapphirerapids-snc4-h100", 3, 16, 4),
+        ("sapphirerapids-snc4-h100", 24, 8, 4),
+    ],
+)
+def test_ranks_with_several_gpus_are_not_split(name, ranks, threads, gpus):
+    machine = ["--topology", TOPOLOGIES / f"{name}.xml"]
+    masks = plan(*machine, "--ranks-per-node", ranks, "--threads", threads, "--gpus-per-rank", gpus)
+    report = report_of(BINDCHECK, "preview", *machine, *masks.split())
+    assert "split-numa" not in {found["rule"] for found in report["findings"]}
 
 
 @pytest.mark.parametrize(
