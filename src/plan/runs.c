@@ -11,13 +11,13 @@ static int *list_cores(const struct topo *topo, hwloc_const_bitmap_t cpus,
                        int *count)
 {
     hwloc_bitmap_t cores = topo_touched(topo, LEVEL_CORE, cpus);
-    int *list = NULL;
+    int *list = xcalloc((size_t)hwloc_bitmap_weight(cores), sizeof(*list));
 
     FOR_EACH_BIT (core, cores) {
         hwloc_bitmap_t own =
             bitmap_and(cpus, topo_cpus_of(topo, LEVEL_CORE, core));
 
-        APPEND(list, *count, hwloc_bitmap_first(own));
+        list[(*count)++] = hwloc_bitmap_first(own);
         hwloc_bitmap_free(own);
     }
     hwloc_bitmap_free(cores);
