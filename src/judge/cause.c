@@ -7,23 +7,27 @@
 static const char *const binding_variables[] = {
     "GOMP_CPU_AFFINITY", "KMP_AFFINITY", "OMP_PROC_BIND", "OMP_PLACES", NULL};
 
+static const char *first_set(const struct setup *setup,
+                             const char *const *names)
+{
+    while (*names && !setup_getenv(setup, *names))
+        names++;
+    return *names;
+}
+
 bool cause_quote(struct buf *out, const struct setup *setup,
                  const char *const *names)
 {
-    for (; *names; names++)
-        if (setup_getenv(setup, *names)) {
-            buf_printf(out, "%s=%s", *names, setup_getenv(setup, *names));
-            return true;
-        }
-    return false;
+    const char *name = first_set(setup, names);
+
+    if (name)
+        buf_printf(out, "%s=%s", name, setup_getenv(setup, name));
+    return name != NULL;
 }
 
 bool cause_is_openmp(const struct setup *setup)
 {
-    for (const char *const *name = binding_variables; *name; name++)
-        if (setup_getenv(setup, *name))
-            return true;
-    return false;
+    return first_set(setup, binding_variables) != NULL;
 }
 
 /* Of ranks that crowd each other, the first may be where it belongs. */

@@ -154,15 +154,14 @@ static void ask_for_fewer_ranks(struct buf *out, const struct node *node)
                        node->allocation->count);
 }
 
-/* Where this adds nothing, the rule's cure stands in. With a NULL 'plan', take
- * the trial's. */
-static void relaunch_by(struct buf *out, struct trial *trial,
-                        const struct plan *plan)
+/* Where a plan's line would mislead, add other advice and return true. If that
+ * is none, the rule's cure stands in. */
+static bool advise_without_plan(struct buf *out, const struct trial *trial)
 {
     const struct node *node = trial->node;
 
     if (!trial_sees_all_ranks(trial))
-        return;
+        return true;
     if (node_has_several_names(node))
         buf_puts(out, "give each container a cpuset of its own, or start the "
                       "machine's ranks under one host name");
@@ -171,26 +170,36 @@ static void relaunch_by(struct buf *out, struct trial *trial,
             ask_slurm(out, trial);
     } else if (node->nranks > node->allocation->count)
         ask_for_fewer_ranks(out, node);
-    else if (plan || replan_get(trial))
-        add_plan(out, trial, plan ? plan : replan_get(trial));
+    else
+        return false;
+    return true;
 }
 
 void fix_relaunch(struct buf *out, struct trial *trial)
 {
-    relaunch_by(out, trial, NULL);
+    if (!advise_without_plan(out, trial) && replan_get(trial))
+        add_plan(out, trial, replan_get(trial));
+}
+
+static void add_gpu_plan(struct buf *out, struct trial *trial)
+{
+    struct plan in_place;
+
+    if (replan_on_held_cores(&in_place, trial)) {
+        add_plan(out, trial, &in_place);
+        plan_free(&in_place);
+    } else if (replan_get(trial))
+        add_plan(out, trial, replan_get(trial));
 }
 
 void fix_append_gpu_line(struct buf *out, struct trial *trial)
 {
     struct buf line = {0};
-    struct plan in_place = {0};
 
-    if (replan_gpus_per_rank(trial->node) == 0)
-        return;
-    relaunch_by(&line, trial,
-                replan_on_held_cores(&in_place, trial) ? &in_place : NULL);
+    if (replan_gpus_per_rank(trial->node) > 0 &&
+        !advise_without_plan(&line, trial))
+        add_gpu_plan(&line, trial);
     if (line.length > 0)
         buf_printf(out, "; for all ranks: %s", buf_text(&line));
-    plan_free(&in_place);
     buf_free(&line);
 }

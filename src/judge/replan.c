@@ -39,20 +39,20 @@ static int common_width(const struct trial *trial)
 {
     const struct node *node = trial->node;
     int width = topo_count(trial->topo, LEVEL_CORE, node->ranks[0]->cpus->bits);
-    hwloc_bitmap_t held = xbitmap(NULL);
-    bool common = true;
 
-    for (int i = 0; i < node->nranks && common; i++) {
+    for (int i = 0; i < node->nranks; i++) {
         const struct mask *cpus = node->ranks[i]->cpus;
 
-        common = !trial_is_everything(trial, cpus) &&
-                 topo_count(trial->topo, LEVEL_CORE, cpus->bits) == width;
-        hwloc_bitmap_or(held, held, cpus->bits);
+        if (trial_is_everything(trial, cpus) ||
+            topo_count(trial->topo, LEVEL_CORE, cpus->bits) != width)
+            return 0;
     }
-    common = common &&
-             topo_count(trial->topo, LEVEL_CORE, held) == width * node->nranks;
+
+    hwloc_bitmap_t held = node_held_cpus(node);
+    int cores = topo_count(trial->topo, LEVEL_CORE, held);
+
     hwloc_bitmap_free(held);
-    return common ? width : 0;
+    return cores == width * node->nranks ? width : 0;
 }
 
 static int count_good_cores(const struct trial *trial)
@@ -147,11 +147,7 @@ const struct plan *replan_get(struct trial *trial)
 /* The allocation less the cores that ranks hold; the caller frees it. */
 static hwloc_bitmap_t find_unheld(const struct trial *trial)
 {
-    hwloc_bitmap_t held = xbitmap(NULL);
-
-    for (int i = 0; i < trial->node->nranks; i++)
-        hwloc_bitmap_or(held, held, trial->node->ranks[i]->cpus->bits);
-
+    hwloc_bitmap_t held = node_held_cpus(trial->node);
     hwloc_bitmap_t cores = topo_widen(trial->topo, LEVEL_CORE, held);
     hwloc_bitmap_t unheld =
         bitmap_without(trial->node->allocation->bits, cores);

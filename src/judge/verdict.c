@@ -51,11 +51,17 @@ static int by_gravity(const void *a, const void *b)
     return strcmp(x->message, y->message);
 }
 
-static bool has_several_programs(const struct job *job)
+/* Nodes with one layout run the same programs. */
+static bool has_several_programs(const struct trial *trial)
 {
-    for (int i = 1; i < job->nranks; i++)
-        if (job->ranks[i].setup->program != job->ranks[0].setup->program)
-            return true;
+    for (int i = 0; i < trial->layouts.count; i++) {
+        const struct node *node = trial->layouts.items[i].nodes[0];
+
+        for (int local = 0; local < node->nranks; local++)
+            if (node->ranks[local]->setup->program !=
+                trial->job->ranks[0].setup->program)
+                return true;
+    }
     return false;
 }
 
@@ -63,11 +69,10 @@ struct verdict *verdict_reach(const struct job *job,
                               const struct policy *policy)
 {
     struct verdict *verdict = xcalloc(1, sizeof(*verdict));
-    struct trial trial = {.job = job,
-                          .policy = policy,
-                          .layouts = trial_layouts(job),
-                          .several_programs = has_several_programs(job)};
+    struct trial trial = {
+        .job = job, .policy = policy, .layouts = trial_layouts(job)};
 
+    trial.several_programs = has_several_programs(&trial);
     *verdict = (struct verdict){
         .job = job, .policy = policy, .worst = xcalloc((size_t)job->nranks, 1)};
     try_rules(&trial);

@@ -111,6 +111,15 @@ hwloc_bitmap_t node_usable_cpus(const struct node *node)
     return cpus;
 }
 
+hwloc_bitmap_t node_held_cpus(const struct node *node)
+{
+    hwloc_bitmap_t held = xbitmap(NULL);
+
+    for (int i = 0; i < node->nranks; i++)
+        hwloc_bitmap_or(held, held, node->ranks[i]->cpus->bits);
+    return held;
+}
+
 hwloc_bitmap_t node_usable_gpus(const struct node *node)
 {
     hwloc_bitmap_t usable = xbitmap(NULL);

@@ -208,6 +208,8 @@ void setup_add_memory(struct buf *out, const struct setup *setup);
 /* The allocation less isolated CPUs, unless it has no others; the caller frees
  * it. */
 hwloc_bitmap_t node_usable_cpus(const struct node *node);
+/* The union of its ranks' CPUs; the caller frees it. */
+hwloc_bitmap_t node_held_cpus(const struct node *node);
 
 /* The GPUs that any of its ranks may open; the caller frees it. */
 hwloc_bitmap_t node_usable_gpus(const struct node *node);

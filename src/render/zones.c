@@ -132,11 +132,10 @@ static struct zone *zone_around(struct zone *zone, const struct mask *cpus)
 static void add_lone_cpus(struct zone *zone, const struct node *node,
                           struct pool *pool)
 {
-    hwloc_bitmap_t cpus = xbitmap(node->allocation->bits), one = xbitmap(NULL);
+    hwloc_bitmap_t cpus = node_held_cpus(node), one = xbitmap(NULL);
 
     zone->title = xstrdup("");
-    for (int i = 0; i < node->nranks; i++)
-        hwloc_bitmap_or(cpus, cpus, node->ranks[i]->cpus->bits);
+    hwloc_bitmap_or(cpus, cpus, node->allocation->bits);
     FOR_EACH_BIT (cpu, cpus) {
         hwloc_bitmap_only(one, (unsigned)cpu);
         add_core(zone, pool_mask(pool, one));

@@ -1,6 +1,5 @@
 """`plan`, held to `preview`. tests/cases/plan.toml holds it to real launchers."""
 
-import json
 import random
 
 import pytest
@@ -209,7 +208,7 @@ def test_no_rank_is_made_of_the_scraps_of_many_domains():
 
 
 def fix_of(job, rule):
-    return finding(json.loads(job.render("--format", "json")), rule)["fix"]
+    return finding(report_of(BINDCHECK, "report", job.save()), rule)["fix"]
 
 
 def launched(launcher, *options, **variables):
@@ -225,7 +224,7 @@ def launched(launcher, *options, **variables):
 def test_a_fix_unsets_what_would_outrank_it(variable):
     job = launched("hydra", "--cpus", "list:0:4", **{variable: "0"})
     job.pin(1, "0")
-    crowded = finding(json.loads(job.render("--format", "json")), "oversubscribed")
+    crowded = finding(report_of(BINDCHECK, "report", job.save()), "oversubscribed")
     assert f"{variable}=0" in crowded["message"]
     assert crowded["fix"].startswith(f"unset {variable}; OMP_NUM_THREADS=1 mpiexec -n 2 ")
 

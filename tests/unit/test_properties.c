@@ -278,6 +278,15 @@ TEST_ROUNDS(a_layout_meets_its_own_policy, ROUNDS)
     }
 }
 
+static struct scene *empty_scene(const struct shape *shape)
+{
+    char *topology = describe(shape);
+    struct scene *scene = scene_create(topology);
+
+    free(topology);
+    return scene;
+}
+
 /* Sites keep some cores back for the system. */
 static const struct mask *random_allocation(struct scene *scene)
 {
@@ -322,8 +331,7 @@ TEST_ROUNDS(plans_raise_no_warning, ROUNDS)
         seed(_i, layout);
         struct shape shape = random_shape();
         shuffle(&shape);
-        char *topology = describe(&shape);
-        struct scene *scene = scene_create(topology);
+        struct scene *scene = empty_scene(&shape);
 
         add_planned_ranks(scene, layout % 4 != 0);
         scene_judge(scene, "exclusive=hwthread");
@@ -331,7 +339,6 @@ TEST_ROUNDS(plans_raise_no_warning, ROUNDS)
                       "layout %d: %.3000s", layout,
                       scene_render(scene, render_table));
         scene_destroy(scene);
-        free(topology);
     }
 }
 
@@ -372,8 +379,7 @@ TEST_ROUNDS(plans_split_no_more_equal_ranks_than_they_must, ROUNDS)
     for (int layout = 0; layout < 5 * LAYOUTS; layout++) {
         seed(_i, layout);
         struct shape shape = random_shape();
-        char *topology = describe(&shape);
-        struct scene *scene = scene_create(topology);
+        struct scene *scene = empty_scene(&shape);
         const struct topo *topo = &scene->machine.topo;
         hwloc_const_bitmap_t allowed = random_allocation(scene)->bits;
         int cores = topo_count(topo, LEVEL_CORE, allowed), whole = 0;
@@ -391,7 +397,6 @@ TEST_ROUNDS(plans_split_no_more_equal_ranks_than_they_must, ROUNDS)
                 whole, nranks, room);
         plan_free(&plan);
         scene_destroy(scene);
-        free(topology);
     }
 }
 
@@ -400,8 +405,7 @@ TEST_ROUNDS(plans_give_a_rank_at_most_one_domain_too_many, ROUNDS)
     for (int layout = 0; layout < 5 * LAYOUTS; layout++) {
         seed(_i, layout);
         struct shape shape = random_shape();
-        char *topology = describe(&shape);
-        struct scene *scene = scene_create(topology);
+        struct scene *scene = empty_scene(&shape);
         const struct topo *topo = &scene->machine.topo;
         int cores = topo->levels[LEVEL_CORE].count, size = 1 + below(cores);
         int domain = shape.caches * shape.cores;
@@ -412,10 +416,9 @@ TEST_ROUNDS(plans_give_a_rank_at_most_one_domain_too_many, ROUNDS)
         for (int i = 0; i < cores / size; i++)
             ck_assert_msg(topo_count(topo, LEVEL_NUMA, plan.cpus[i]) <=
                               needed + 1,
-                          "layout %d: rank %d of %d cores on %s", layout, i,
-                          size, topology);
+                          "layout %d: rank %d of %d cores, in domains of %d",
+                          layout, i, size, domain);
         plan_free(&plan);
         scene_destroy(scene);
-        free(topology);
     }
 }
